@@ -1,0 +1,1 @@
+//! One dream from end to end: load, learn, plan, publish, record.

@@ -1,0 +1,1 @@
+//! Learns facts, preferences, fixes and workflows from sessions.

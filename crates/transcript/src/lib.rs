@@ -1,0 +1,1 @@
+//! Session transcripts of many agents, streamed into one model.
