@@ -1,10 +1,38 @@
 //! Session transcripts of many agents, streamed into one model.
+//!
+//! [`read`] finds the files, tells their formats by content, and hands over each [`Session`] once, however many
+//! resumed, forked or copied files hold it. Secrets are masked on the way in.
+//!
+//! ```
+//! use dream_transcript::{Input, Options, read};
+//!
+//! let chat = r#"{"role": "user", "content": "Use tabs.<system-reminder>Be brief.</system-reminder>"}"#;
+//! let input = Input::Bytes { name: "chat.jsonl".into(), bytes: chat.into() };
+//! let reading = read(&[input], Options::default(), |session| session)?;
+//! let (event, message) = reading.sessions[0].prompts().next().unwrap();
+//! assert_eq!((event.line, message.text.as_str()), (1, "Use tabs."));
+//! # Ok::<(), dream_transcript::Error>(())
+//! ```
 
+mod builder;
+mod formats;
+mod json;
+mod markers;
 mod model;
+mod prompt;
+mod read;
+mod records;
+mod source;
+mod survey;
+mod time;
+mod tool;
 
+use std::fmt;
 use std::path::PathBuf;
 
-pub use model::*;
+pub use model::{Body, Call, Event, Format, Message, Outcome, Session, Speaker, Timestamp};
+pub use read::read;
+pub use time::parse_time;
 
 /// Where transcripts come from.
 #[derive(Clone, Debug)]
@@ -23,56 +51,59 @@ pub enum Input {
 /// How to read.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
-    /// Leaves out what happened before this.
+    /// Leaves out what happened before this. What has no time stays.
     pub since: Option<Timestamp>,
-    /// Told the bytes read so far and in all. Returning `false` cancels.
+    /// Told the bytes read so far and in all, from any thread. Returning `false` cancels.
     pub progress: Option<&'a (dyn Fn(u64, u64) -> bool + Sync)>,
 }
 
-/// What was read.
+/// What was read. It is the same on any number of threads.
 #[derive(Clone, Debug)]
 pub struct Reading<T> {
-    /// One value a session, oldest first.
+    /// One value a session: undated ones in the order of their files, then the others, oldest first.
     pub sessions: Vec<T>,
-    /// The files that were read.
+    /// The files in a known format.
     pub files: Vec<FileRead>,
-    /// The inputs that gave nothing.
+    /// The inputs that gave no session.
     pub skipped: Vec<Notice>,
-    /// Lines that were passed over.
+    /// The lines that were left out or only partly understood.
     pub warnings: Vec<Notice>,
 }
 
 /// A transcript that was read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileRead {
-    /// Its path.
+    /// Its path, starting with the input that led to it.
     pub path: String,
     /// Its format.
     pub format: Format,
     /// Its size.
     pub bytes: u64,
-    /// A digest of its bytes.
+    /// `xxh3-128:` and that hash of its bytes. It shows change, not tampering: SHA-256 would double the reading time.
     pub digest: String,
 }
 
-/// A remark on a file.
-#[derive(Clone, Debug)]
+/// A remark on a file. It never quotes the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
-    /// The path.
+    /// The file's path.
     pub file: String,
-    /// The line.
+    /// The line that it is about, counted from 1.
     pub line: Option<u32>,
-    /// Why.
+    /// What is the matter.
     pub reason: String,
 }
 
-impl std::fmt::Display for Notice {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {}", self.file, self.reason)
+impl fmt::Display for Notice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "{}:{line}: {}", self.file, self.reason),
+            None => write!(formatter, "{}: {}", self.file, self.reason),
+        }
     }
 }
 
-/// Why reading stopped.
+/// Why reading stopped. What is merely not understood is a [`Notice`] instead.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A path is missing or unreadable.
@@ -83,17 +114,7 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
-    /// The caller asked to stop.
+    /// [`Options::progress`] asked to stop.
     #[error("canceled")]
     Canceled,
-}
-
-/// Reads every session.
-pub fn read<T: Send>(_inputs: &[Input], _options: Options<'_>, _observe: impl Fn(Session) -> T + Sync) -> Result<Reading<T>, Error> {
-    Ok(Reading { sessions: Vec::new(), files: Vec::new(), skipped: Vec::new(), warnings: Vec::new() })
-}
-
-/// Reads a time.
-pub fn parse_time(text: &str) -> Option<Timestamp> {
-    Timestamp::parse_from_rfc3339(text).ok()
 }

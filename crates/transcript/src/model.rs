@@ -149,6 +149,25 @@ pub enum Outcome {
     HarnessError,
 }
 
+impl Outcome {
+    const ALL: [Self; 5] = [Self::Unknown, Self::Succeeded, Self::Failed, Self::Refused, Self::HarnessError];
+
+    /// The name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Refused => "refused",
+            Self::HarnessError => "harness_error",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|outcome| outcome.name() == name)
+    }
+}
+
 /// The transcript formats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
