@@ -1,0 +1,18 @@
+//! One file a subcommand. Each has its `Args`, and an `execute` that takes them.
+
+mod run;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Run(run::Args),
+}
+
+impl Command {
+    pub fn execute(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Run(args) => run::execute(args),
+        }
+    }
+}

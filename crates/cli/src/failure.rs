@@ -1,0 +1,88 @@
+//! The one place where an error becomes a message, a hint and an exit code.
+
+use std::fmt::{self, Display};
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use dream_engine::Error as Engine;
+use dream_store::Error as Store;
+
+use crate::terminal;
+
+const FAILED: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+/// The arguments cannot work, whatever the store holds.
+#[derive(Debug)]
+pub struct WrongCall {
+    problem: String,
+    hint: String,
+}
+
+impl WrongCall {
+    pub fn new(problem: impl Display, hint: impl Display) -> Self {
+        Self { problem: problem.to_string(), hint: hint.to_string() }
+    }
+}
+
+impl Display for WrongCall {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.problem)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let (code, hint) = if let Some(wrong) = error.downcast_ref::<WrongCall>() {
+        (WRONG_CALL, Some(wrong.hint.as_str()))
+    } else if let Some(error) = error.downcast_ref() {
+        engine_advice(error)
+    } else if let Some(error) = error.downcast_ref() {
+        store_advice(error)
+    } else {
+        (FAILED, error.chain().find_map(|cause| cause.downcast_ref()).and_then(io_hint))
+    };
+    terminal::fail(format_args!("{error:#}"));
+    if let Some(hint) = hint {
+        terminal::tell("hint", hint);
+    }
+    ExitCode::from(code)
+}
+
+fn engine_advice(error: &Engine) -> (u8, Option<&'static str>) {
+    let hint = match error {
+        Engine::Store(error) => return store_advice(error),
+        Engine::Nested { .. } => return (WRONG_CALL, Some("give --out a place outside the store and its record")),
+        Engine::RecordInTheWay(_) => return (WRONG_CALL, Some("give --out another name, or move that folder away")),
+        Engine::Sessions(dream_transcript::Error::Unreadable { source, .. }) => return (FAILED, io_hint(source)),
+        Engine::Sessions(_) | Engine::Canceled => return (FAILED, None),
+        Engine::Extractor(_) => "nothing was written; mend the extractor, or run without it",
+        Engine::Damaged { .. } => "restore that file, or move its folder away to start without the record",
+        Engine::LaterFormat { .. } => "upgrade dream",
+    };
+    (FAILED, Some(hint))
+}
+
+fn store_advice(error: &Store) -> (u8, Option<&'static str>) {
+    match error {
+        Store::Exists(_) => (WRONG_CALL, Some("dream never overwrites; choose another name, or remove it first")),
+        Store::Io { cause, .. } => (FAILED, io_hint(cause)),
+        Store::Invalid { .. } => (FAILED, Some("nothing was written; mend that line and run again")),
+        _ => (FAILED, None),
+    }
+}
+
+fn io_hint(error: &io::Error) -> Option<&'static str> {
+    match error.kind() {
+        ErrorKind::NotFound => Some("check the path"),
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            Some("check its permissions, or choose another place")
+        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some("free some space, or write to another disk"),
+        _ => None,
+    }
+}

@@ -1,0 +1,168 @@
+//! The flags and the config file that steer a dream.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+use chrono::{TimeDelta, Utc};
+use dream_engine::record::Options;
+use dream_extractors::{Directions, Hook, Learner, Organize};
+use dream_transcript::Timestamp;
+use serde::Deserialize;
+
+use crate::failure::WrongCall;
+use crate::terminal;
+
+const STEERING: &str = "Steering";
+const LEARNING: &str = "Learning";
+
+/// The flags that every command that dreams shares.
+#[derive(clap::Args)]
+pub struct Flags {
+    /// What decides
+    #[arg(long, value_name = "NAME", default_value = "rules", value_parser = ["rules"])]
+    model: String,
+    /// Declare that every attribute holds one value, so that the newest always wins
+    #[arg(long)]
+    single_valued: bool,
+    /// Read settings from a TOML file. Flags add to it and override it
+    #[arg(long, value_name = "PATH", env = "DREAM_CONFIG", hide_env_values = true)]
+    config: Option<PathBuf>,
+    /// List each proposal that was declined, with the reason
+    #[arg(short, long)]
+    verbose: bool,
+
+    /// What to focus on, ignore or preserve, and how to organise, in plain words (4,096 characters at most)
+    #[arg(short, long, value_name = "TEXT", help_heading = STEERING, allow_hyphen_values = true)]
+    instructions: Option<String>,
+    /// Read the instructions from a file
+    #[arg(long, value_name = "PATH", conflicts_with = "instructions", help_heading = STEERING)]
+    instructions_file: Option<PathBuf>,
+    /// Learn only about this topic (repeatable)
+    #[arg(long, value_name = "TOPIC", help_heading = STEERING)]
+    focus: Vec<String>,
+    /// Learn nothing about this topic (repeatable)
+    #[arg(long, value_name = "TOPIC", help_heading = STEERING)]
+    ignore: Vec<String>,
+    /// Leave the notes on this topic as they are (repeatable)
+    #[arg(long, value_name = "TOPIC", help_heading = STEERING)]
+    preserve: Vec<String>,
+    /// File what is learned by topic, person, kind or date
+    #[arg(long, value_name = "KEY", help_heading = STEERING)]
+    organize_by: Option<Organize>,
+
+    /// Leave out what happened before a date, a time, or a span ago such as 30d or 12h
+    #[arg(long, value_name = "WHEN", value_parser = parse_since, help_heading = LEARNING)]
+    since: Option<Timestamp>,
+    /// The user whose sessions these are, where they name none
+    #[arg(long, value_name = "ID", help_heading = LEARNING)]
+    user: Option<String>,
+    /// Also run this command as an extractor (repeatable)
+    #[arg(long, value_name = "CMD", help_heading = LEARNING)]
+    extractor: Vec<String>,
+    /// Fail the run if an extractor takes longer
+    #[arg(long, value_name = "SECONDS", default_value_t = Hook::DEFAULT_TIMEOUT.as_secs(), help_heading = LEARNING)]
+    extractor_timeout: u64,
+}
+
+/// The config file. It is read only where it is named, since it can name programs to run.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    single_valued: bool,
+    instructions: Option<String>,
+    focus: Vec<String>,
+    ignore: Vec<String>,
+    preserve: Vec<String>,
+    #[serde(alias = "organize")]
+    organize_by: Option<Organize>,
+    user: Option<String>,
+    extractor: Vec<String>,
+}
+
+/// What the flags and the config file come to.
+pub struct Settings {
+    pub options: Options,
+    pub verbose: bool,
+    extractor_timeout: Duration,
+}
+
+impl Flags {
+    /// Reads the files that the flags name, and says how the instructions were understood.
+    pub fn resolve(self) -> anyhow::Result<Settings> {
+        let config = self.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let from_file = self.instructions_file.as_deref().map(read_text).transpose()?;
+
+        let Config { focus, ignore, preserve, organize_by: organize, .. } = config;
+        let mut directions = Directions { focus, ignore, preserve, organize };
+        for instructions in [config.instructions, self.instructions.or(from_file)].into_iter().flatten() {
+            directions.extend(understand(&instructions)?);
+        }
+        let Self { focus, ignore, preserve, organize_by: organize, .. } = self;
+        directions.extend(Directions { focus, ignore, preserve, organize });
+
+        let options = Options {
+            single_valued: self.single_valued || config.single_valued,
+            since: self.since,
+            user: self.user.or(config.user),
+            directions,
+            extractors: [config.extractor, self.extractor].concat(),
+        };
+        Ok(Settings { options, verbose: self.verbose, extractor_timeout: Duration::from_secs(self.extractor_timeout) })
+    }
+}
+
+impl Settings {
+    /// The built-in extractors, and the user's own.
+    pub fn learner(&self) -> Learner {
+        let mut learner = Learner::new(&self.options.directions);
+        for command in &self.options.extractors {
+            learner.add(Hook::new(command, self.extractor_timeout));
+        }
+        learner
+    }
+}
+
+fn understand(instructions: &str) -> anyhow::Result<Directions> {
+    let masked = dream_secrets::mask(instructions);
+    let understood = dream_extractors::understand(&masked).map_err(|error| WrongCall::new(error, "shorten them"))?;
+    for line in understood.directions.describe() {
+        terminal::tell("instructions", line);
+    }
+    for part in &understood.unused {
+        terminal::warn(format_args!("this part of the instructions was not used: {part}"));
+    }
+    Ok(understood.directions)
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let document = dream_store::Document::from_bytes("", bytes);
+    let text = document.text().with_context(|| format!("{} is not text; save it as UTF-8", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').trim_end().to_owned())
+}
+
+fn read_config(path: &Path) -> anyhow::Result<Config> {
+    let text = read_text(path)?;
+    toml::from_str(&text).map_err(|error| {
+        let line = 1 + text[..error.span().unwrap_or_default().start].matches('\n').count();
+        let problem = format!("{}:{line}: {}", path.display(), error.message());
+        WrongCall::new(problem, "the keys are named like the flags of `dream run`").into()
+    })
+}
+
+/// A span of time, as a number and a unit: `90s`, `45m`, `12h`, `30d`, `2w`.
+pub fn parse_span(text: &str) -> Result<TimeDelta, String> {
+    let units = [('s', 1), ('m', 60), ('h', 3_600), ('d', 86_400), ('w', 604_800)];
+    let span = units.iter().find_map(|&(unit, seconds)| {
+        TimeDelta::try_seconds(i64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * seconds)
+    });
+    span.ok_or_else(|| "write a number and a unit, such as 45m, 12h, 30d or 2w".to_owned())
+}
+
+/// A date, a time, or a span before now.
+pub fn parse_since(text: &str) -> Result<Timestamp, String> {
+    let ago = || Some(Utc::now().checked_sub_signed(parse_span(text).ok()?)?.fixed_offset());
+    let since = ago().or_else(|| dream_transcript::parse_time(text));
+    since.ok_or_else(|| "write a date such as 2026-03-01, an RFC 3339 time, or a span such as 30d".to_owned())
+}

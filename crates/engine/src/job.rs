@@ -1,0 +1,149 @@
+//! The job, written once: parse, date, learn, plan, edit. Nothing here writes a file.
+
+use std::borrow::Cow;
+
+use dream_extractors::Learner;
+use dream_store::{Parsed, Store};
+
+use crate::draft::Draft;
+use crate::record::{Change, Ledger, Options, SessionFile, Status, Summary};
+use crate::{Error, Input, dates, learn, propose};
+
+/// What to dream with. The default has no sessions and no past.
+#[derive(Clone, Copy, Default)]
+pub struct Job<'a> {
+    /// The transcripts to learn from.
+    pub sessions: &'a [dream_transcript::Input],
+    /// What the user chose.
+    pub options: Option<&'a Options>,
+    /// The extractors to use in place of the built-in ones.
+    pub learner: Option<&'a Learner>,
+    /// What earlier dreams of this store left for this one. [`run`](crate::run) reads it from beside the store.
+    pub ledger: Option<&'a Ledger>,
+    /// Told how far the job is, from any thread. Returning `false` cancels it.
+    pub progress: Option<&'a (dyn Fn(Progress) -> bool + Sync)>,
+}
+
+/// How far a job is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// What it is doing.
+    pub stage: Stage,
+    /// The bytes done and in all, in a stage that can tell.
+    pub bytes: Option<(u64, u64)>,
+}
+
+/// The stages of a job, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Reading the store.
+    Loading,
+    /// Reading the sessions.
+    Learning,
+    /// Comparing the notes.
+    Planning,
+    /// Working out the new documents.
+    Editing,
+    /// Writing the output and its record.
+    Publishing,
+}
+
+impl Job<'_> {
+    pub(crate) fn enter(&self, stage: Stage) -> Result<(), Error> {
+        self.goes_on(Progress { stage, bytes: None }).then_some(()).ok_or(Error::Canceled)
+    }
+
+    pub(crate) fn goes_on(&self, progress: Progress) -> bool {
+        self.progress.is_none_or(|tell| tell(progress))
+    }
+}
+
+/// What the user should hear about a dream, besides its changes.
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    /// Inputs that were skipped or not understood, each with its place.
+    pub warnings: Vec<String>,
+    /// The sessions that taught nothing because they name no user, while the store has several.
+    pub unscoped: Vec<String>,
+    /// Proposals of extractors that failed a check or the directions, each with its place and the reason.
+    pub declined: Vec<String>,
+}
+
+/// A finished dream, not yet written anywhere. It borrows the text of its [`Input`].
+pub struct Dream<'a> {
+    pub(crate) draft: Draft<'a>,
+    pub(crate) parsed: Parsed<'a>,
+    pub(crate) summary: Summary,
+    pub(crate) remarks: Remarks,
+    pub(crate) ledger: Ledger,
+    pub(crate) sessions: Vec<SessionFile>,
+}
+
+impl Input {
+    /// Decides what becomes of each entry, and what is added.
+    pub fn dream(&self, job: &Job<'_>) -> Result<Dream<'_>, Error> {
+        let options = job.options.map_or_else(Cow::default, Cow::Borrowed);
+        let mut ledger = job.ledger.cloned().unwrap_or_default();
+
+        let mut parsed = self.store.parse(&options.reading())?;
+        let mut remarks = Remarks::default();
+        remarks.warnings.extend(parsed.warnings.iter().map(ToString::to_string));
+        ledger.exchange_times(&mut parsed.memory);
+
+        let mut lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
+        ledger.consider(&mut lessons.learned.insights, &parsed.memory);
+
+        job.enter(Stage::Planning)?;
+        let preserved = options.directions.preserved(&parsed.memory);
+        let mut dated = dates::resolve(&parsed.memory, &preserved);
+        let judging = dream_consolidate::Options { single_valued: options.single_valued, preserved: &preserved };
+        // Notes are compared with their dates spelled out, and logged as they were written.
+        dates::swap(&mut parsed.memory, &mut dated);
+        let plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+        dates::swap(&mut parsed.memory, &mut dated);
+
+        job.enter(Stage::Editing)?;
+        let mut changes = propose::changes(&parsed, plan, &lessons.learned);
+        changes.extend(propose::datings(&parsed, dated, &changes));
+        changes.extend(self.redactions(&parsed));
+        let status = |change: &Change<'_>| if ledger.declines(change) { Status::Rejected } else { Status::Proposed };
+        let mut draft = Draft::new(&self.store, &parsed, changes, status);
+        let withheld = draft.drop_idle_changes();
+
+        let summary = Summary { sessions: lessons.sessions, withheld, ..draft.summary(&parsed, &options)? };
+        ledger.note(&draft.changes);
+        Ok(Dream { draft, parsed, summary, remarks, ledger, sessions: lessons.files })
+    }
+}
+
+impl<'a> Dream<'a> {
+    /// Every change, as the change log has it.
+    pub fn changes(&self) -> &[Change<'a>] {
+        &self.draft.changes
+    }
+
+    /// The counts.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// What the user should hear.
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
+    }
+
+    /// The input's entries.
+    pub fn parsed(&self) -> &Parsed<'a> {
+        &self.parsed
+    }
+
+    /// What to pass as [`Job::ledger`] when the output is dreamed in its turn.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// The new store, in memory.
+    pub fn output(&self) -> Store {
+        self.draft.input.patched(&self.draft.patch)
+    }
+}

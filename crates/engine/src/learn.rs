@@ -1,0 +1,112 @@
+//! Reads the sessions, and settles whose notes they make.
+
+use std::collections::BTreeSet;
+
+use dream_consolidate::Learned;
+use dream_extractors::{Declined, Learner};
+use dream_store::{Memory, Parsed, ScopeId};
+
+use crate::record::{Options, SessionFile};
+use crate::{Error, Job, Progress, Remarks, Stage};
+
+/// What the sessions gave.
+#[derive(Default)]
+pub(crate) struct Lessons {
+    pub learned: Learned,
+    pub files: Vec<SessionFile>,
+    pub sessions: usize,
+}
+
+pub(crate) fn learn(
+    job: &Job<'_>,
+    options: &Options,
+    parsed: &mut Parsed<'_>,
+    remarks: &mut Remarks,
+) -> Result<Lessons, Error> {
+    if job.sessions.is_empty() {
+        return Ok(Lessons::default());
+    }
+    job.enter(Stage::Learning)?;
+    let built_in;
+    let learner = match job.learner {
+        Some(learner) => learner,
+        None => {
+            built_in = Learner::new(&options.directions);
+            &built_in
+        }
+    };
+    let progress = |done, total| job.goes_on(Progress { stage: Stage::Learning, bytes: Some((done, total)) });
+    let reading = dream_transcript::Options { since: options.since, progress: Some(&progress) };
+    let reading =
+        dream_transcript::read(job.sessions, reading, |session| (session.user.clone(), learner.observe(session)))?;
+    remarks.warnings.extend(reading.skipped.iter().map(|notice| format!("skipped {notice}")));
+    remarks.warnings.extend(reading.warnings.iter().map(ToString::to_string));
+
+    let sessions = reading.sessions.len();
+    let (users, observed): (BTreeSet<_>, Vec<_>) = reading.sessions.into_iter().unzip();
+    let ownership = Ownership::new(parsed, users.iter().flatten().count(), options.user.as_deref());
+    let learning =
+        learner.conclude(observed, |user| ownership.owner(user).map(|name| scope(&mut parsed.memory, name)))?;
+    remarks.unscoped = learning.unscoped;
+    remarks.declined = learning.declined.iter().map(describe).collect();
+
+    let files = reading.files.into_iter().map(|file| SessionFile {
+        path: file.path,
+        format: file.format.name().to_owned(),
+        bytes: file.bytes,
+        digest: file.digest,
+    });
+    Ok(Lessons { learned: learning.learned, files: files.collect(), sessions })
+}
+
+/// How the user that a session names maps to a scope of the store.
+enum Ownership {
+    /// The store tells no users apart, so all that is learned is its own.
+    Shared,
+    /// Each user has a scope. What a session without one teaches goes to the fallback, or nowhere.
+    ByUser { fallback: Option<String> },
+}
+
+impl Ownership {
+    fn new(parsed: &Parsed<'_>, users_in_sessions: usize, named: Option<&str>) -> Self {
+        let memory = &parsed.memory;
+        let first = memory.entries.first().map(|entry| entry.scope);
+        let only = match first {
+            Some(first) if memory.entries.iter().any(|entry| entry.scope != first) => None,
+            Some(first) => Some(memory.scopes[first.index()].as_str()),
+            None => Some(""),
+        };
+        let is_one_users = only == Some("") && first.is_some() && users_in_sessions <= 1 && named.is_none();
+        if is_one_users || (only == Some("") && !names_users(parsed)) {
+            return Self::Shared;
+        }
+        Self::ByUser { fallback: named.or(only).map(str::to_owned) }
+    }
+
+    fn owner<'a>(&'a self, user: Option<&'a str>) -> Option<&'a str> {
+        match self {
+            Self::Shared => Some(""),
+            Self::ByUser { fallback } => user.or(fallback.as_deref()),
+        }
+    }
+}
+
+/// Only records have a field for their user.
+fn names_users(parsed: &Parsed<'_>) -> bool {
+    let probe = crate::record::Change::new(crate::record::Kind::Added, Default::default(), "", "");
+    parsed.new_id(&crate::draft::addition(&probe, ScopeId::default())).is_some()
+}
+
+/// The scope of that name, which is made if the store has none.
+pub(crate) fn scope(memory: &mut Memory<'_>, name: &str) -> ScopeId {
+    let position = memory.scopes.iter().position(|scope| scope == name).unwrap_or_else(|| {
+        memory.scopes.push(name.to_owned());
+        memory.scopes.len() - 1
+    });
+    ScopeId(position as u32)
+}
+
+fn describe(Declined { extractor, reason, evidence }: &Declined) -> String {
+    let place = evidence.as_ref().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+    format!("{place}{reason} ({extractor})")
+}

@@ -1,0 +1,150 @@
+//! Puts a plan into the words of the change log, from which all later steps work.
+
+use std::borrow::Cow;
+
+use dream_consolidate::{self as plan, InsightId, Learned, Plan, Rule};
+use dream_store::{EntryId, Parsed, Upkeep, UpkeepKind};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::dates::Wordings;
+use crate::draft::addition;
+use crate::record::{Change, Detail, Evidence, Id, Kind, Note, UPKEEP_RULE};
+
+pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned) -> Vec<Change<'a>> {
+    let proposer = Proposer { parsed, learned };
+    plan.changes.into_par_iter().map(|change| proposer.change(change)).collect()
+}
+
+/// The spelling out of relative dates, in the entries that no other change edits.
+pub(crate) fn datings<'a>(parsed: &Parsed<'a>, dated: Wordings<'a>, others: &[Change<'a>]) -> Vec<Change<'a>> {
+    if dated.is_empty() {
+        return Vec::new();
+    }
+    let edited: FxHashSet<u32> = others.iter().filter_map(Change::edited_entry).collect();
+    let dating = |(entry, text): (EntryId, Cow<'a, str>)| {
+        let reason = "A relative date is spelled out, counted from the day of the note.";
+        Change { after: Some(text), ..Change::new(Kind::Dated, stored_note(parsed, entry), "relative-date", reason) }
+    };
+    dated.into_iter().filter(|(entry, _)| !edited.contains(&entry.0)).map(dating).collect()
+}
+
+pub(crate) fn upkeep<'a>(parsed: &Parsed<'a>, upkeep: &Upkeep) -> Change<'a> {
+    let document = parsed.document(upkeep.source);
+    let text = document.text().unwrap_or_default()[upkeep.span.clone()].trim_end();
+    let entry = Note { file: Cow::Borrowed(&document.path), line: upkeep.line, text: text.into(), ..Note::default() };
+    let kind = if upkeep.kind == UpkeepKind::Moved { Kind::Moved } else { Kind::Merged };
+    let by = Note { file: upkeep.destination.clone().into(), ..Note::default() };
+    Change { by: Some(by), ..Change::new(kind, entry, UPKEEP_RULE, upkeep.reason.clone()) }
+}
+
+pub(crate) fn stored_note<'a>(parsed: &Parsed<'a>, id: EntryId) -> Note<'a> {
+    let memory = &parsed.memory;
+    let entry = &memory.entries[id.index()];
+    Note {
+        file: Cow::Borrowed(&parsed.document(entry.source).path),
+        line: entry.line,
+        index: Some(id.0),
+        added_by: None,
+        id: parsed.record_id(id).map(Into::into),
+        scope: memory.scopes[entry.scope.index()].as_str().into(),
+        under: memory.contexts[entry.context.index()].labels.last().map(|label| label.as_str().into()),
+        time: entry.time.into(),
+        text: entry.text.clone(),
+    }
+}
+
+struct Proposer<'p, 'a> {
+    parsed: &'p Parsed<'a>,
+    learned: &'p Learned,
+}
+
+impl<'a> Proposer<'_, 'a> {
+    fn change(&self, change: plan::Change) -> Change<'a> {
+        match change {
+            plan::Change::Merged { entry, by, rule } => self.retirement(Kind::Merged, entry, by, rule),
+            plan::Change::Superseded { entry, by, rule, kept } => {
+                Change { after: kept.map(Cow::Owned), ..self.retirement(Kind::Superseded, entry, by, rule) }
+            }
+            plan::Change::Forgotten { entry, retraction, kept } => {
+                let (note, reason) = (stored_note(self.parsed, entry), "The user asked for this to be forgotten.");
+                Change {
+                    after: kept.map(Cow::Owned),
+                    evidence: vec![(&self.learned.retractions[retraction].evidence).into()],
+                    ..Change::new(Kind::Forgotten, note, "asked-to-forget", reason)
+                }
+            }
+            plan::Change::Added { insight, repeats, replaces } => {
+                let mut change = self.addition(insight);
+                change.evidence = self.evidence([insight].into_iter().chain(repeats).map(plan::Note::Learned));
+                change.detail.get_or_insert_default().beside = replaces.map(|entry| entry.0);
+                change
+            }
+            plan::Change::Conflict { notes, rule } => {
+                let others: Vec<_> = notes[1..].iter().map(|&note| self.note(note)).collect();
+                let rivals = Id::sum(others.iter().map(|note| Id::of(&[note.text.as_bytes()])));
+                let mut change = ruled(Kind::Conflict, self.note(notes[0]), rule).distinguished(&rivals);
+                change.evidence = self.evidence(notes);
+                change.detail.get_or_insert_default().others = others;
+                change
+            }
+        }
+    }
+
+    fn retirement(&self, kind: Kind, entry: EntryId, by: plan::Note, rule: Rule) -> Change<'a> {
+        let change = ruled(kind, stored_note(self.parsed, entry), rule);
+        Change { by: Some(self.note(by)), evidence: self.evidence([by]), ..change }
+    }
+
+    fn addition(&self, id: InsightId) -> Change<'a> {
+        let insight = &self.learned.insights[id.0 as usize];
+        let note = Note {
+            scope: self.parsed.memory.scopes[insight.scope.index()].as_str().into(),
+            under: insight.topic.as_deref().map(Into::into),
+            time: insight.time.into(),
+            text: insight.text.clone().into(),
+            ..Note::default()
+        };
+        let reason = match insight.kind {
+            _ if insight.corrects => "The user corrected this in a session.",
+            plan::InsightKind::Fact => "The user stated this in a session.",
+            plan::InsightKind::Event => "The user told of this in a session.",
+            plan::InsightKind::Preference => "The user asked for this as a standing rule.",
+            plan::InsightKind::Fix => "This error recurred, and this step cleared it.",
+            plan::InsightKind::Workflow => "Sessions converged on this, and it worked.",
+        };
+        let detail = Detail { extractor: Some(insight.extractor.clone()), ..Detail::default() };
+        let mut change = Change::new(Kind::Added, note, insight.kind.name(), reason);
+        change.entry.id = self.parsed.new_id(&addition(&change, insight.scope)).map(Into::into);
+        Change { detail: Some(detail.into()), ..change }
+    }
+
+    fn note(&self, note: plan::Note) -> Note<'a> {
+        match note {
+            plan::Note::Stored(entry) => stored_note(self.parsed, entry),
+            plan::Note::Learned(insight) => {
+                let addition = self.addition(insight);
+                Note { added_by: Some(addition.id), ..addition.entry }
+            }
+        }
+    }
+
+    fn evidence(&self, notes: impl IntoIterator<Item = plan::Note>) -> Vec<Evidence> {
+        let insights = notes.into_iter().filter_map(|note| match note {
+            plan::Note::Learned(insight) => Some(&self.learned.insights[insight.0 as usize]),
+            plan::Note::Stored(_) => None,
+        });
+        insights.flat_map(|insight| &insight.evidence).map(Evidence::from).collect()
+    }
+}
+
+fn ruled<'a>(kind: Kind, entry: Note<'a>, rule: Rule) -> Change<'a> {
+    Change { pattern: rule.pattern.map(Cow::Borrowed), ..Change::new(kind, entry, rule.id, rule.reason) }
+}
+
+impl From<&plan::Evidence> for Evidence {
+    fn from(evidence: &plan::Evidence) -> Self {
+        let plan::Evidence { session, file, line, quote, time, .. } = evidence.clone();
+        Self { session, file, line, time, quote }
+    }
+}

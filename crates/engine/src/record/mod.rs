@@ -1,0 +1,118 @@
+//! The record of a run: the folder `OUT.dream/`, and the types of its files.
+//!
+//! These types are the stored format, which `docs/record.md` describes. Fields may be added with a default. Any other
+//! change needs a new [`VERSION`], and every earlier version must still be read.
+
+mod change;
+mod id;
+mod ledger;
+mod manifest;
+mod restore;
+mod when;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use change::UPKEEP_RULE;
+pub use change::{Change, Detail, Evidence, Kind, Note, Status};
+pub use id::Id;
+pub use ledger::Ledger;
+pub use manifest::{BeforeAfter, Counts, InputFile, Manifest, Options, SessionFile, Summary};
+pub use when::When;
+
+use crate::draft::Draft;
+use crate::{Error, Report, disk};
+
+/// The version of the format that this release writes.
+pub const VERSION: u32 = 1;
+
+/// The name of the change log.
+pub const CHANGES: &str = "changes.jsonl";
+/// The name of the page.
+pub const REPORT: &str = "report.html";
+pub(crate) const MANIFEST: &str = "dream.json";
+pub(crate) const RESTORE: &str = "restore.jsonl";
+pub(crate) const LEDGER: &str = "ledger.json";
+pub(crate) const HISTORY: &str = "history";
+
+/// The folder that belongs to a store or an output: its real path, with `.dream` after it.
+pub fn folder(store: &Path) -> Result<PathBuf, Error> {
+    let mut path = disk::resolve(store)?.into_os_string();
+    path.push(".dream");
+    Ok(path.into())
+}
+
+/// Whether a folder is a run's record and nothing more, so that it means nothing without its output.
+pub(crate) fn is_leftover(folder: &Path) -> bool {
+    let has = |name| disk::is_taken(&folder.join(name));
+    let is_empty = || fs::read_dir(folder).is_ok_and(|mut children| children.next().is_none());
+    !folder.is_symlink() && !has(HISTORY) && (has(MANIFEST) || has(CHANGES) || is_empty())
+}
+
+/// Tells one dream of a store from another.
+pub(crate) fn dream_id(store: &Path, changes: &[Change<'_>]) -> Id {
+    Id::of(&[store.as_os_str().as_encoded_bytes(), &Id::sum(changes.iter().map(|change| change.id))])
+}
+
+/// Closes a folder to other users and to git.
+pub(crate) fn shield(folder: &Path) -> Result<(), Error> {
+    disk::set_mode(folder, 0o700).map_err(Error::io("protect", folder))?;
+    disk::write_private(&folder.join(".gitignore"), |file| file.write_all(b"*\n"))
+}
+
+/// Fills an empty folder. The manifest is made meanwhile, since it hashes the whole input.
+pub(crate) fn write(
+    folder: &Path,
+    draft: &Draft<'_>,
+    ledger: &Ledger,
+    manifest: impl FnOnce() -> Manifest + Send,
+    report: Option<Report>,
+) -> Result<Manifest, Error> {
+    shield(folder)?;
+    let log = || {
+        disk::write_private(&folder.join(CHANGES), |file| {
+            disk::write_lines(file, &draft.changes, |_, change, line| serde_json::to_writer(line, change))
+        })
+    };
+    let rest = || {
+        disk::write_private(&folder.join(RESTORE), |file| restore::write(file, draft))?;
+        write_json(&folder.join(LEDGER), ledger)?;
+        let manifest = manifest();
+        write_json(&folder.join(MANIFEST), &manifest)?;
+        if let Some(render) = report {
+            let page = render(&manifest, &draft.changes);
+            disk::write_private(&folder.join(REPORT), |file| file.write_all(page.as_bytes()))?;
+        }
+        Ok(manifest)
+    };
+    let (logged, manifest) = rayon::join(log, rest);
+    logged.and(manifest)
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    disk::write_private(path, |file| file.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes()))
+}
+
+/// Reads a file that carries a version, if it exists.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let Some(bytes) = disk::if_present(fs::read(path)).map_err(Error::io("read", path))? else { return Ok(None) };
+    let damaged = |error: serde_json::Error| damaged(path, error.line(), &error);
+    match serde_json::from_slice(&bytes).map_err(damaged)? {
+        Versioned { version } if version > VERSION => Err(Error::LaterFormat { path: path.to_owned(), version }),
+        _ => serde_json::from_slice(&bytes).map_err(damaged),
+    }
+}
+
+fn damaged(path: &Path, line: usize, error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let problem = message.rsplit_once(" at line ").map_or(message.as_str(), |(problem, _)| problem).to_owned();
+    Error::Damaged { path: path.to_owned(), line, problem }
+}
