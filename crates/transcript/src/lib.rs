@@ -15,6 +15,7 @@
 //! ```
 
 mod builder;
+mod events;
 mod formats;
 mod json;
 mod markers;
