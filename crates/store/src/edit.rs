@@ -28,6 +28,25 @@ pub struct Addition {
     pub time: Time,
     /// The entry that it corrects, next to which it is written.
     pub beside: Option<EntryId>,
+    /// What sort of note it is, which picks the section or file of one that corrects nothing.
+    pub filing: Filing,
+    /// The heading or `topic` field to file it under, where the user asked for one.
+    pub topic: Option<String>,
+}
+
+/// What sort of note an [`Addition`] is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filing {
+    /// A fact or an event.
+    #[default]
+    Fact,
+    /// How the person likes things done.
+    Preference,
+    /// An error and what mends it.
+    Fix,
+    /// Commands that get a job done.
+    Workflow,
 }
 
 /// A change that the store's own rules call for, whatever its notes mean.

@@ -67,6 +67,14 @@ pub struct Entry<'a> {
     pub descendants: u32,
 }
 
+impl Entry<'_> {
+    /// An entry of which only the place and form are known yet.
+    pub(crate) fn new(span: Range<usize>, line: u32, form: Form) -> Self {
+        let (source, scope, context) = Default::default();
+        Self { text: "".into(), span, source, line, scope, context, time: Time::UNKNOWN, form, descendants: 0 }
+    }
+}
+
 /// The kind of block that an entry is, which limits what may be done to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -82,7 +90,7 @@ pub enum Form {
     Row,
     /// A section that is one record, such as a lesson with its fields. It is compared and removed only whole.
     Section,
-    /// Text that other blocks depend on, such as an index line or the lead-in to a code fence. It never goes.
+    /// Text that other blocks depend on, such as the only link to a file or the lead-in to a code fence. It never goes.
     Fixed,
 }
 
@@ -93,6 +101,8 @@ pub struct Context {
     pub labels: Vec<String>,
     /// Whether the labels are known to name the subject, as an entity does. Headings may be mere filing.
     pub names_subject: bool,
+    /// Whether a heading marks the notes as a changelog or log of events. See [`Loading::History`].
+    pub history: bool,
 }
 
 /// A document, as far as judging its notes goes.
@@ -107,7 +117,8 @@ pub struct Source {
 }
 
 /// When an agent sees a document. A note yields only to one that the agent sees along with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Loading {
     /// At every task.
     Always,

@@ -61,6 +61,20 @@ pub fn pieces<'t>(text: &'t str, splices: &'t [Splice]) -> impl Iterator<Item = 
     kept.chain([&text[splices.last().map_or(0, |splice| splice.range.end)..]])
 }
 
+/// The splices that change something within `span`.
+pub(crate) fn overlapping<'s>(splices: &'s [Splice], span: &Range<usize>) -> &'s [Splice] {
+    let rest = &splices[splices.partition_point(|splice| splice.range.end <= span.start)..];
+    &rest[..rest.partition_point(|splice| splice.range.start < span.end)]
+}
+
+/// `text[span]` after these splices, which may reach beyond it.
+pub(crate) fn excerpt(text: &str, span: &Range<usize>, splices: &[Splice]) -> String {
+    let within = |offset: usize| offset.clamp(span.start, span.end) - span.start;
+    let shift =
+        |splice: &Splice| Splice { range: within(splice.range.start)..within(splice.range.end), ..splice.clone() };
+    pieces(&text[span.clone()], &splices.iter().map(shift).collect::<Vec<_>>()).collect()
+}
+
 impl Patch {
     /// What happens to the file at a path, if anything does.
     pub fn get(&self, path: &str) -> Option<&FilePatch> {

@@ -41,6 +41,16 @@ impl Time {
         Self { earliest: micros, latest: micros, source }
     }
 
+    /// What is known from this and a `closer` source: where they overlap if they agree, and all of both if not.
+    pub fn refined(self, closer: Self) -> Self {
+        let (earliest, latest) = if self.is_before(closer) || closer.is_before(self) {
+            (self.earliest.min(closer.earliest), self.latest.max(closer.latest))
+        } else {
+            (self.earliest.max(closer.earliest), self.latest.min(closer.latest))
+        };
+        Self { earliest, latest, source: closer.source }
+    }
+
     /// Whether `self` is certainly earlier than `other`.
     pub fn is_before(self, other: Self) -> bool {
         self.latest < other.earliest

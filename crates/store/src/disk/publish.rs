@@ -14,9 +14,14 @@ use crate::{Content, Document, Error, Fate, Patch, Shape, Splice, Store, pieces}
 /// Large enough that system calls cost nothing, and small enough to stay in the processor's cache.
 const WRITE_BUFFER: usize = 256 << 10;
 
+const SHELTER_PREFIX: &str = ".dream-staging-";
+const LOCK: &str = "lock";
+
 /// A file or folder being written in a private folder beside its target. Dropping it removes all of it.
 #[derive(Debug)]
 pub struct Staged {
+    /// Held for as long as the process lives, which tells this folder from one that a killed run left.
+    _lock: File,
     /// Only its owner can enter it, so nothing is readable before it has its final permissions.
     _shelter: TempDir,
     path: PathBuf,
@@ -35,9 +40,10 @@ impl Staged {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let shelter = builder.prefix(".dream-staging-").tempdir_in(parent(target));
-        let shelter = shelter.map_err(Error::io("write", target))?;
-        Ok(Self { path: shelter.path().join("staged"), _shelter: shelter, target: target.to_owned() })
+        sweep(parent(target));
+        let shelter = builder.prefix(SHELTER_PREFIX).tempdir_in(parent(target)).map_err(Error::io("write", target))?;
+        let lock = lock(shelter.path()).map_err(Error::io("write", target))?;
+        Ok(Self { path: shelter.path().join("staged"), _lock: lock, _shelter: shelter, target: target.to_owned() })
     }
 
     /// Where to write until it is published.
@@ -45,9 +51,14 @@ impl Staged {
         &self.path
     }
 
+    /// Syncs what has been written so far, which leaves less for [`publish`](Self::publish) to wait for.
+    pub fn sync(&self) -> Result<(), Error> {
+        sync_tree(&self.path).map_err(Error::io("write", &self.target))
+    }
+
     /// Syncs all of it to disk and gives it its name, unless something else has taken that name.
     pub fn publish(self) -> Result<(), Error> {
-        sync_tree(&self.path).map_err(Error::io("write", &self.target))?;
+        self.sync()?;
         rename_unless_taken(&self.path, &self.target).map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => Error::Exists(self.target.clone()),
             _ => Error::io("write", &self.target)(cause),
@@ -82,7 +93,8 @@ impl Store {
         }
 
         // Links are made last, so that nothing is ever written through one.
-        let links: Vec<_> = documents.extract_if(.., |(document, _)| matches!(document.content, Content::Link(_))).collect();
+        let links: Vec<_> =
+            documents.extract_if(.., |(document, _)| matches!(document.content, Content::Link(_))).collect();
         let put = |&(document, splices): &(&Document, &[Splice])| {
             write(document, splices, &locate(&staged.path, document))
                 .map_err(Error::io("write", &locate(target, document)))
@@ -90,6 +102,27 @@ impl Store {
         documents.par_iter().try_for_each(put)?;
         links.iter().try_for_each(put)?;
         Ok(staged)
+    }
+}
+
+/// The lock gets its name only once it is held, so a shelter whose lock can be taken is surely abandoned.
+fn lock(shelter: &Path) -> io::Result<File> {
+    let unnamed = shelter.join("unlocked");
+    let file = File::create_new(&unnamed)?;
+    if file.try_lock().is_ok() {
+        fs::rename(unnamed, shelter.join(LOCK))?;
+    }
+    Ok(file)
+}
+
+/// Removes the shelters that killed runs left in a folder. One that cannot be removed harms nothing.
+fn sweep(folder: &Path) {
+    let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
+    for shelter in siblings.filter(|sibling| sibling.file_name().to_string_lossy().starts_with(SHELTER_PREFIX)) {
+        let lock = shelter.path().join(LOCK);
+        if lock.is_file() && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(shelter.path());
+        }
     }
 }
 

@@ -1,0 +1,121 @@
+//! What every format gives when it is read, and takes when it is edited.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::json::graph::{self, Graph};
+use crate::json::records::{self, Records};
+use crate::json::{self, Container};
+use crate::layout::Role;
+use crate::markdown::Page;
+use crate::{Addition, Context, Document, Entry, Fields, Shape, Store, Upkeep, UpkeepKind, lines, paths};
+
+const MARKDOWN_EXTENSIONS: &[&str] = &["md", "markdown", "mdc", "mdx", "txt", ""];
+
+pub(crate) enum Format<'a> {
+    Markdown(Page<'a>),
+    Records(Records<'a>),
+    Graph(Graph<'a>),
+    /// Passed through with a warning.
+    Unread,
+}
+
+/// Something wrong at a byte of a document.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub offset: usize,
+    pub problem: String,
+}
+
+/// The notes of one document. Their ids point into its own lists, and an empty list stands for the default.
+#[derive(Default)]
+pub(crate) struct Notes<'a> {
+    pub entries: Vec<Entry<'a>>,
+    pub scopes: Vec<String>,
+    pub contexts: Vec<Context>,
+    /// What was passed through.
+    pub faults: Vec<Fault>,
+}
+
+/// An [`Edit`](crate::Edit) with its ids looked up.
+#[derive(Clone, Copy)]
+pub(crate) enum Action<'e> {
+    Remove(&'e Entry<'e>),
+    Rewrite(&'e Entry<'e>, &'e str),
+    Add { addition: &'e Addition, scope: &'e str, beside: Option<&'e Entry<'e>> },
+    Upkeep(&'e Upkeep),
+}
+
+/// An [`Upkeep`] within one document.
+pub(crate) struct Chore {
+    pub kind: UpkeepKind,
+    pub span: Range<usize>,
+    /// Where the text is found afterwards, unless that is the same document.
+    pub to: Option<String>,
+    pub reason: String,
+}
+
+impl<'a> Format<'a> {
+    /// Reads a document, unless it is a JSON file in a folder and holds something other than memory.
+    pub fn read(
+        store: &Store,
+        document: &Document,
+        text: &'a str,
+        role: Role,
+        fields: &Fields,
+    ) -> Result<Option<(Self, Notes<'a>)>, Fault> {
+        let path = &document.path;
+        let is_markdown =
+            paths::has_extension(path, MARKDOWN_EXTENSIONS) || role.free_form && !json::has_extension(path);
+        let opens_object = text[lines::first(text)..].trim_start().starts_with("{\"");
+        if is_markdown && !(opens_object && store.shape == Shape::File) {
+            if !text.contains('\n') && text.trim_end().contains('\r') {
+                let problem = "the lines end in a bare carriage return; save the file with LF or CRLF line ends";
+                return Err(Fault { offset: 0, problem: problem.to_owned() });
+            }
+            let (page, notes) = Page::read(store, document, text, role);
+            return Ok(Some((Self::Markdown(page), notes)));
+        }
+        if !opens_object && !json::has_extension(path) {
+            let problem = "this is no store that can be read: name a Markdown, JSONL or JSON file, or a folder";
+            return Err(Fault { offset: 0, problem: problem.to_owned() });
+        }
+        let container = Container::of(text)?;
+        let first = container.first(text);
+        if first.is_some_and(graph::is_graph) {
+            return Graph::read(text, container).map(|(graph, notes)| Some((Self::Graph(graph), notes)));
+        }
+        if store.shape == Shape::Folder && first.is_some_and(|json| records::is_other_data(json, fields)) {
+            return Ok(None);
+        }
+        Records::read(text, container, fields).map(|(records, notes)| Some((Self::Records(records), notes)))
+    }
+}
+
+/// Numbers values in the order in which they are first seen.
+pub(crate) struct Interner<T>(FxHashMap<T, u32>);
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<T: Hash + Eq> Interner<T> {
+    pub fn intern(&mut self, value: T) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(value).or_insert(next)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        let mut numbered: Vec<_> = self.0.into_iter().collect();
+        numbered.sort_unstable_by_key(|&(_, number)| number);
+        numbered.into_iter().map(|(value, _)| value).collect()
+    }
+}

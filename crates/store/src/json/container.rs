@@ -1,0 +1,161 @@
+//! How a file holds its objects: one a line, or in arrays.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Fault;
+use super::object::{self, Object};
+use crate::{Splice, lines};
+
+/// Keys under which exports keep their records.
+const WRAPPERS: &[&str] = &["results", "memories", "data", "items", "records", "entities", "relations"];
+
+/// Small enough to share a file among threads, and large enough that the work on each dwarfs its set-up.
+const BLOCK_BYTES: usize = 1 << 20;
+
+#[derive(Debug)]
+pub(crate) enum Container {
+    Lines,
+    Arrays(Vec<Array>),
+}
+
+/// A JSON array in a document.
+#[derive(Debug)]
+pub(crate) struct Array {
+    /// Just after its opening bracket.
+    inside: usize,
+    pub(super) elements: Vec<Range<usize>>,
+}
+
+/// What happens to the elements of an array, or the objects of a container. Each number is the edit behind it.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub removed: Vec<(Range<usize>, u32)>,
+    pub appended: Vec<(String, u32)>,
+}
+
+impl Container {
+    pub fn of(text: &str) -> Result<Self, Fault> {
+        let json = text[lines::first(text)..].trim();
+        let first_line = json.lines().next().unwrap_or_default();
+        if json.starts_with('[') {
+            serde_json::from_str::<serde::de::IgnoredAny>(json).map_err(|error| object::fault(text, json, &error))?;
+            return Ok(Self::Arrays(Array::parse(text, json).into_iter().collect()));
+        }
+        let is_spread = first_line.trim_end() == "{";
+        let whole = match Object::parse(json) {
+            Err(error) if is_spread => return Err(object::fault(text, json, &error)),
+            Err(_) => return Ok(Self::Lines),
+            Ok(whole) => whole,
+        };
+        let wrapped = whole.0.iter().filter(|(key, _)| WRAPPERS.contains(key));
+        let mut arrays: Vec<_> = wrapped.filter_map(|(_, value)| Array::parse(text, value)).collect();
+        arrays.retain(|array| array.elements.iter().all(|element| text[element.clone()].starts_with('{')));
+        match arrays.is_empty() {
+            false => Ok(Self::Arrays(arrays)),
+            true if first_line.len() == json.len() => Ok(Self::Lines),
+            true => Err(Fault {
+                offset: 0,
+                problem: "found no records; write one object a line, or an array of objects".to_owned(),
+            }),
+        }
+    }
+
+    /// The first object's text.
+    pub fn first<'a>(&self, text: &'a str) -> Option<&'a str> {
+        match self {
+            Self::Lines => text[lines::first(text)..].lines().map(str::trim).find(|line| !line.is_empty()),
+            Self::Arrays(arrays) => {
+                arrays.iter().find_map(|array| array.elements.first()).map(|span| &text[span.clone()])
+            }
+        }
+    }
+
+    /// The span and line of each object. A line's span includes its end.
+    pub(super) fn objects(&self, text: &str) -> Vec<(Range<usize>, u32)> {
+        match self {
+            Self::Lines => filled_lines(text),
+            Self::Arrays(arrays) => {
+                let mut counter = lines::Counter::new(text);
+                let spans = arrays.iter().flat_map(|array| &array.elements);
+                spans.map(|span| (span.clone(), counter.line_at(span.start))).collect()
+            }
+        }
+    }
+
+    /// Adds the splices for `changes` to those within objects, and puts them all in order.
+    pub(super) fn splice(&self, text: &str, mut changes: Changes, mut splices: Vec<Splice>) -> Vec<Splice> {
+        match self {
+            Self::Lines => {
+                splices.extend(changes.removed.into_iter().map(|(span, edit)| Splice::remove(span, edit)));
+                let lines = changes.appended.into_iter().map(|(json, edit)| (json + lines::ending(text), edit));
+                splices.extend(lines.map(|(line, edit)| Splice::insert(text.len(), line, edit)));
+            }
+            Self::Arrays(arrays) => {
+                for array in arrays {
+                    let appended = std::mem::take(&mut changes.appended);
+                    array.splice(text, &mut changes.removed, appended, &mut splices);
+                }
+            }
+        }
+        splices.par_sort_by_key(|splice| (splice.range.start, splice.range.end));
+        lines::keep_open_end(text, &mut splices);
+        splices
+    }
+}
+
+fn filled_lines(text: &str) -> Vec<(Range<usize>, u32)> {
+    let ends = std::iter::successors(Some(lines::first(text)), |&start| {
+        (start < text.len()).then(|| lines::end(text, text.len().min(start + BLOCK_BYTES)))
+    });
+    let ends: Vec<_> = ends.collect();
+    let blocks: Vec<Vec<_>> = ends.par_windows(2).map(|ends| lines::spans(text, ends[0]..ends[1]).collect()).collect();
+    let mut filled = Vec::with_capacity(blocks.iter().map(Vec::len).sum());
+
+    let is_blank = |line: &Range<usize>| text[line.clone()].trim_start().is_empty();
+    filled.extend(blocks.into_iter().flatten().zip(1..).filter(|(line, _)| !is_blank(line)));
+    filled
+}
+
+impl Array {
+    /// Reads `json`, which is a slice of `text`.
+    pub(super) fn parse(text: &str, json: &str) -> Option<Self> {
+        let elements = object::elements(json)?.into_iter().map(|element| lines::locate(text, element)).collect();
+        Some(Self { inside: lines::locate(text, json).start + 1, elements })
+    }
+
+    /// Removes and appends elements, keeping the commas right. `removed` may name elements of other arrays too.
+    pub(super) fn splice(
+        &self,
+        text: &str,
+        removed: &mut [(Range<usize>, u32)],
+        appended: Vec<(String, u32)>,
+        splices: &mut Vec<Splice>,
+    ) {
+        removed.sort_by_key(|(span, _)| span.start);
+        let mut any_kept = false;
+        for (position, element) in self.elements.iter().enumerate() {
+            let Ok(found) = removed.binary_search_by_key(&element.start, |(span, _)| span.start) else {
+                any_kept = true;
+                continue;
+            };
+            // An element takes the comma before it, or the one after it while nothing before it stays.
+            let span = match any_kept {
+                true => self.elements[position - 1].end..element.end,
+                false => element.start..self.elements.get(position + 1).map_or(element.end, |next| next.start),
+            };
+            splices.push(Splice::remove(span, removed[found].1));
+        }
+        let separator = match self.elements.as_slice() {
+            [first, second, ..] => text[first.end..second.start].to_owned(),
+            [only] => format!(",{}", &text[self.inside..only.start]),
+            [] => ",".to_owned(),
+        };
+        let end = self.elements.last().map_or(self.inside, |last| last.end);
+        for (json, edit) in appended {
+            splices.push(Splice::insert(end, if any_kept { format!("{separator}{json}") } else { json }, edit));
+            any_kept = true;
+        }
+    }
+}

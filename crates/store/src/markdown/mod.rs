@@ -1,0 +1,67 @@
+//! Markdown files.
+//!
+//! Reading goes `blocks` (CommonMark's blocks as spans of lines), `outline` (what belongs together) and `entries`,
+//! with `dating` for their times. Editing goes `binder` (across files), `draft` (one file) and `tidy` (its splices).
+
+mod binder;
+mod block;
+mod blocks;
+mod dating;
+mod draft;
+mod entries;
+mod fit;
+mod frontmatter;
+mod link;
+mod outline;
+mod repeats;
+mod summaries;
+mod tidy;
+pub(crate) mod wording;
+
+pub(crate) use binder::Binder;
+pub(crate) use fit::fit;
+pub(crate) use repeats::repeats;
+
+use self::block::{Block, Kind, Use};
+use self::link::Link;
+use crate::format::Notes;
+use crate::layout::Role;
+use crate::{Document, Store, TimeSource};
+
+/// A Markdown file that has been read.
+#[derive(Default)]
+pub(crate) struct Page<'a> {
+    text: &'a str,
+    blocks: Vec<Block>,
+    /// Its links to files, in order.
+    pub links: Vec<Link>,
+    /// Whether anything in it gives its notes a time.
+    is_dated: bool,
+    notes: usize,
+}
+
+impl<'a> Page<'a> {
+    pub fn read(store: &Store, document: &Document, text: &'a str, role: Role) -> (Self, Notes<'a>) {
+        let (mut blocks, links) = blocks::read(text);
+        blocks = outline::arrange(text, blocks, role.records);
+        link::mark(&mut blocks, text, &links, &|link| link.within(store, &document.path).is_some());
+        let notes = entries::collect(text, &mut blocks, document, store.shape);
+        let is_dated = notes.entries.iter().any(|entry| entry.time.source != TimeSource::Unknown);
+        (Self { text, blocks, links, is_dated, notes: notes.entries.len() }, notes)
+    }
+
+    /// Whether it mostly lists other files, as opposed to holding notes itself.
+    pub fn is_index(&self) -> bool {
+        self.index_lines().count() >= self.notes
+    }
+
+    fn index_lines(&self) -> impl Iterator<Item = &Block> {
+        block::walk(&self.blocks).filter(|block| block.usage == Use::Index)
+    }
+
+    /// The section of a heading that stands above all others.
+    fn title(&self) -> Option<&Block> {
+        let mut sections = self.blocks.iter().filter(|block| matches!(block.kind, Kind::Section { .. }));
+        sections.next().filter(|first| first.kind == Kind::Section { level: 1 } && sections.next().is_none())
+    }
+}

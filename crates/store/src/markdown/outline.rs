@@ -1,0 +1,199 @@
+//! Works out what belongs together: a lead-in and its list, a rule and its reasons, a heading and its section.
+
+use rustc_hash::FxHashSet;
+
+use super::block::{Block, Kind, Use, walk};
+use super::wording;
+use crate::lines;
+use crate::words::{Cues, Folded, WORDS};
+
+/// Nobody wraps prose narrower than this, so a break before this column was meant.
+const NARROWEST_WRAP: usize = 60;
+
+/// Nests a file's top-level blocks. With `prose_is_record`, a section of prose is one note.
+pub(super) fn arrange(text: &str, blocks: Vec<Block>, prose_is_record: bool) -> Vec<Block> {
+    let mut split = Vec::with_capacity(blocks.len());
+    for block in blocks {
+        match block.kind {
+            Kind::Paragraph => split_paragraph(text, block, &mut split),
+            _ => split.push(block),
+        }
+    }
+    let mut blocks = nest_sections(join_explanations(text, join_lead_ins(text, split)));
+    fold_records(text, &mut blocks, prose_is_record);
+    blocks
+}
+
+fn begins_field(line: &str, names: &Cues) -> bool {
+    wording::field_name(line).is_some_and(|name| names.contains(Folded::new(name).as_str()))
+}
+
+fn is_explained(words: &str) -> bool {
+    words.lines().skip(1).any(|line| begins_field(line, &WORDS.explanations))
+}
+
+/// Lines that Markdown runs together are separate notes where every break between them was meant.
+fn split_paragraph(text: &str, mut paragraph: Block, into: &mut Vec<Block>) {
+    let words = &text[paragraph.words.clone()];
+    let is_formula = words.contains("$$");
+    let all_meant = words.lines().zip(words.lines().skip(1)).all(|(line, next)| is_meant_break(line, next));
+    if is_formula || !all_meant || is_explained(words) {
+        paragraph.usage = if is_formula { Use::Kept } else { wording::usage(words) };
+        return into.push(paragraph);
+    }
+    into.extend(lines::spans(text, paragraph.span).map(|line| {
+        let words = lines::trim(text, line.clone());
+        Block::new(Kind::Paragraph, wording::usage(&text[words.clone()]), line, words)
+    }));
+}
+
+fn is_meant_break(line: &str, next: &str) -> bool {
+    let is_lower = |line: &str| line.starts_with(char::is_lowercase);
+    let is_open = line.trim_end().ends_with([',', ';', '\\', '(', '，', '、'])
+        || line.matches('`').count() % 2 == 1
+        || line.matches("**").count() % 2 == 1;
+    if is_open || next.starts_with([' ', '\t']) {
+        return false;
+    }
+    // A character outside the alphabets is about two columns wide.
+    let width = |text: &str| text.chars().map(|c| c.len_utf8().div_ceil(2)).sum::<usize>();
+    let had_room = width(line) + width(next.split(' ').next().unwrap_or(next)) < NARROWEST_WRAP;
+    let are_fields = wording::field_name(line).is_some() && wording::field_name(next).is_some();
+    let starts_afresh = !is_lower(next) || is_lower(line);
+    are_fields || starts_afresh && (had_room || wording::ends_sentence(line))
+}
+
+fn join_lead_ins(text: &str, blocks: Vec<Block>) -> Vec<Block> {
+    let mut joined: Vec<Block> = Vec::with_capacity(blocks.len());
+    for block in blocks {
+        let lead = joined.last_mut().filter(|last| last.kind == Kind::Paragraph && last.usage == Use::Note);
+        match lead.and_then(|lead| Some((usage_before(text, lead, &block)?, lead))) {
+            Some((usage, lead)) => {
+                (lead.kind, lead.usage) = (Kind::LeadIn, usage);
+                lead.adopt(block);
+            }
+            None => joined.push(block),
+        }
+    }
+    for block in joined.iter_mut().filter(|block| block.kind == Kind::Paragraph && block.usage == Use::Note) {
+        if wording::introduces(&text[block.words.clone()]) {
+            block.usage = Use::Fixed;
+        }
+    }
+    joined
+}
+
+/// What a paragraph is to the block after it, if it leads into that.
+fn usage_before(text: &str, lead: &Block, next: &Block) -> Option<Use> {
+    let words = &text[lead.words.clone()];
+    let touches = lead.span.end == next.span.start;
+    match next.kind {
+        Kind::List { .. } | Kind::Table if wording::introduces(words) => Some(wording::lead_in_usage(words)),
+        Kind::List { .. } | Kind::Table if touches => Some(Use::Fixed),
+        Kind::Opaque => Some(Use::Fixed),
+        Kind::Paragraph if wording::ends_in_colon(words) && !wording::introduces(&text[next.words.clone()]) => {
+            Some(wording::lead_in_usage(words))
+        }
+        _ => None,
+    }
+}
+
+fn into_record(block: &mut Block, text: &str, end: usize) {
+    block.span.end = end;
+    block.words = lines::trim(text, block.words.start..end);
+    block.kind = Kind::Record { headed: block.is_section() };
+    block.usage = Use::Note;
+    block.children.clear();
+}
+
+fn join_explanations(text: &str, blocks: Vec<Block>) -> Vec<Block> {
+    let mut joined: Vec<Block> = Vec::with_capacity(blocks.len());
+    for mut block in blocks {
+        let (words, end) = (&text[block.words.clone()], block.span.end);
+        let is_prose = matches!(block.kind, Kind::Paragraph | Kind::LeadIn);
+        if is_prose && begins_field(words, &WORDS.explanations) {
+            match joined.last_mut() {
+                Some(rule) if matches!(rule.kind, Kind::Paragraph | Kind::Record { .. }) && rule.usage != Use::Kept => {
+                    into_record(rule, text, end);
+                    continue;
+                }
+                // It explains a list or a whole section, whose notes are still judged one by one.
+                _ => (block.usage, block.children) = (Use::Kept, Vec::new()),
+            }
+        } else if is_prose && is_explained(words) {
+            into_record(&mut block, text, end);
+        }
+        joined.push(block);
+    }
+    joined
+}
+
+fn nest_sections(blocks: Vec<Block>) -> Vec<Block> {
+    let (mut top, mut open) = (Vec::new(), Vec::new());
+    let mut blocks = blocks.into_iter().peekable();
+    while let Some(block) = blocks.next() {
+        // A thematic break before a heading parts sections, so it belongs to neither.
+        let heading = if block.kind == Kind::Rule { blocks.peek() } else { Some(&block) };
+        if let Some(Kind::Section { level }) = heading.map(|heading| heading.kind) {
+            close_sections(&mut top, &mut open, level);
+        }
+        match (block.kind, open.last_mut()) {
+            (Kind::Section { .. }, _) => open.push(block),
+            (_, Some(section)) => section.adopt(block),
+            (_, None) => top.push(block),
+        }
+    }
+    close_sections(&mut top, &mut open, 0);
+    top
+}
+
+fn close_sections(top: &mut Vec<Block>, open: &mut Vec<Block>, from_level: u8) {
+    while let Some(section) = open.pop_if(|open| matches!(open.kind, Kind::Section { level } if level >= from_level)) {
+        match open.last_mut() {
+            Some(parent) => parent.adopt(section),
+            None => top.push(section),
+        }
+    }
+}
+
+fn fold_records(text: &str, blocks: &mut Vec<Block>, prose_is_record: bool) {
+    let is_headed = |block: &Block, names: &Cues| {
+        let heading = || Folded::new(text[block.words.clone()].lines().next().unwrap_or_default());
+        block.is_section() && names.contains(heading().as_str())
+    };
+    blocks.dedup_by(|part, first| {
+        let joins = is_headed(part, &WORDS.record_parts) && is_headed(first, &WORDS.record_fields);
+        if joins {
+            into_record(first, text, part.span.end);
+        }
+        joins
+    });
+    for block in blocks.iter_mut().filter(|block| matches!(block.kind, Kind::Section { .. })) {
+        if is_record(text, block, prose_is_record) {
+            let last = block.children.iter().rfind(|child| child.kind != Kind::Rule);
+            into_record(block, text, last.map_or(block.span.end, |last| last.span.end));
+        } else {
+            fold_records(text, &mut block.children, prose_is_record);
+        }
+    }
+}
+
+fn is_record(text: &str, section: &Block, prose_is_record: bool) -> bool {
+    let own = &section.children[..section.children.iter().take_while(|child| !child.is_section()).count()];
+    let has_subsections = own.len() < section.children.len();
+    let is_prose = |block: &Block| {
+        matches!(block.kind, Kind::Paragraph | Kind::Record { .. })
+            || block.kind == Kind::LeadIn && block.usage != Use::Label
+    };
+    if section.kind == (Kind::Section { level: 1 }) {
+        return false;
+    }
+    if prose_is_record && !has_subsections && own.iter().any(is_prose) {
+        return true;
+    }
+    let lines =
+        walk(own).filter(|block| block.kind != Kind::Opaque).flat_map(|block| text[block.words.clone()].lines());
+    let names = lines.filter_map(wording::field_name).map(Folded::new);
+    let fields: FxHashSet<_> = names.filter(|name| WORDS.record_fields.contains(name.as_str())).collect();
+    fields.len() >= 2
+}
