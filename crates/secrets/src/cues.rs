@@ -1,6 +1,6 @@
 //! The one pass over every byte.
 //!
-//! Each position's next three bytes are hashed into a table of the cues' beginnings. With over a hundred cues in any
+//! Each position's next three bytes are hashed into a table of three bytes of each cue. With over a hundred cues in any
 //! letter case, that is several times faster than an Aho-Corasick automaton, and takes microseconds to build.
 
 use std::ops::Range;
@@ -11,8 +11,10 @@ use crate::shapes::{self, Shape};
 use crate::words;
 
 const HASH_BITS: u32 = 15;
-/// How many positions are tested with one branch.
-const STRIDE: usize = 8;
+/// How many positions are tested with one check of bounds.
+const STRIDE: usize = 16;
+/// The bytes that text and JSON are fullest of, most common first. A cue is looked for by its rarest three.
+const COMMON_BYTES: &[u8] = b" \\etaoinsr0u1lcdh2mp-fg3456789ybw.v_";
 
 /// A sign that a secret may be near.
 #[derive(Clone, Copy)]
@@ -28,7 +30,14 @@ pub(crate) enum Cue {
 struct Table {
     /// For each hash, its place in `buckets`. The first bucket is empty.
     slots: Box<[u8; 1 << HASH_BITS]>,
-    buckets: Vec<Vec<(String, Cue)>>,
+    buckets: Vec<Vec<Entry>>,
+}
+
+struct Entry {
+    text: String,
+    /// Where its hashed bytes start.
+    offset: usize,
+    cue: Cue,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -78,16 +87,35 @@ fn other_spellings(word: &str) -> Vec<String> {
 
 impl Table {
     fn add(&mut self, text: String, cue: Cue) {
-        let slot = &mut self.slots[hash(padded(text.as_bytes()))];
+        let rarity = |byte: &u8| {
+            COMMON_BYTES.iter().position(|common| common.eq_ignore_ascii_case(byte)).unwrap_or(COMMON_BYTES.len())
+        };
+        let grams = text.as_bytes().windows(3).enumerate().rev();
+        let (offset, gram) =
+            grams.max_by_key(|(_, gram)| gram.iter().map(rarity).sum::<usize>()).expect("cues have three bytes");
+        let slot = &mut self.slots[hash([gram[0], gram[1], gram[2], 0])];
         if *slot == 0 {
-            *slot = u8::try_from(self.buckets.len()).expect("cues have at most 255 beginnings");
+            *slot = u8::try_from(self.buckets.len()).expect("cues have at most 255 hashes");
             self.buckets.push(Vec::new());
         }
-        self.buckets[usize::from(*slot)].push((text, cue));
+        self.buckets[usize::from(*slot)].push(Entry { text, offset, cue });
     }
 
-    fn slot(&self, bytes: [u8; 4]) -> u8 {
-        self.slots[hash(bytes)]
+    /// The first position in `text` whose three bytes may be a cue's, and its bucket.
+    #[inline(never)] // Apart from its caller, the loop keeps all in registers.
+    fn next_hit(&self, text: &[u8]) -> Option<(usize, u8)> {
+        let slots = &*self.slots;
+        let hit = |at: usize, gram: [u8; 4]| Some((at, slots[hash(gram)])).filter(|&(_, slot)| slot != 0);
+        let mut at = 0;
+        while let Some(window) = text[at..].first_chunk::<{ STRIDE + 3 }>() {
+            for offset in 0..STRIDE {
+                if let Some(hit) = hit(at + offset, *window[offset..].first_chunk()?) {
+                    return Some(hit);
+                }
+            }
+            at += STRIDE;
+        }
+        text[at..].windows(3).zip(at..).find_map(|(gram, at)| hit(at, [gram[0], gram[1], gram[2], 0]))
     }
 }
 
@@ -96,34 +124,19 @@ fn hash(bytes: [u8; 4]) -> usize {
     ((u32::from_le_bytes(bytes) | 0x2020_2020).wrapping_mul(0x9E37_7900) >> (32 - HASH_BITS)) as usize
 }
 
-fn padded(bytes: &[u8]) -> [u8; 4] {
-    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
-}
-
-/// Calls `found` for each cue that starts within `range`, in order.
+/// Calls `found` for each cue whose hashed bytes start within `range`.
 pub(crate) fn scan(text: &[u8], range: Range<usize>, mut found: impl FnMut(Cue, Range<usize>)) {
     let table = &*TABLE;
-    let mut verify = |at: usize, slot: u8| {
-        for (word, cue) in &table.buckets[usize::from(slot)] {
-            let span = at..at + word.len();
-            if text.get(span.clone()).is_some_and(|bytes| bytes.eq_ignore_ascii_case(word.as_bytes())) {
-                found(*cue, span);
-            }
-        }
-    };
+    let reach = &text[..text.len().min(range.end + 2)];
     let mut at = range.start;
-    let reach = &text[..text.len().min(range.end + 3)];
-    while let Some(window) = reach[at..].first_chunk::<{ STRIDE + 3 }>() {
-        let slots: [u8; STRIDE] =
-            std::array::from_fn(|i| table.slot([window[i], window[i + 1], window[i + 2], window[i + 3]]));
-        if slots.iter().fold(0, |any, slot| any | slot) != 0 {
-            for (offset, slot) in slots.into_iter().enumerate().filter(|&(_, slot)| slot != 0) {
-                verify(at + offset, slot);
+    while let Some((skipped, slot)) = table.next_hit(&reach[at..]) {
+        at += skipped;
+        for entry in table.buckets[usize::from(slot)].iter().filter(|entry| entry.offset <= at) {
+            let span = at - entry.offset..at - entry.offset + entry.text.len();
+            if text.get(span.clone()).is_some_and(|bytes| bytes.eq_ignore_ascii_case(entry.text.as_bytes())) {
+                found(entry.cue, span);
             }
         }
-        at += STRIDE;
-    }
-    for at in at..range.end {
-        verify(at, table.slot(padded(&text[at..])));
+        at += 1;
     }
 }

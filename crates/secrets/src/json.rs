@@ -1,6 +1,7 @@
 //! Secrets in JSON source text. A string with a cue in it is decoded, searched as plain text, and what is found is
 //! mapped back.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::{Secret, find};
@@ -16,7 +17,7 @@ pub(crate) fn read_string_at(json: &str, at: usize, found: &mut Vec<Secret>) -> 
     let text = decode(&json[string.clone()]);
     found.extend(locate(json, string.clone(), find(&text)));
 
-    if let Some(value) = value_after(json, string.end).filter(|_| !NAME_FIELDS.contains(&text.as_str())) {
+    if let Some(value) = value_after(json, string.end).filter(|_| !NAME_FIELDS.contains(&&*text)) {
         let lead = format!("{text}: \"");
         let field = format!("{lead}{}\"", decode(&json[value.clone()]));
         let is_whole_value = |secret: &Secret| secret.span.start >= lead.len() && secret.span.end < field.len();
@@ -65,8 +66,8 @@ fn characters(mut source: &str) -> impl Iterator<Item = (char, usize)> {
     })
 }
 
-fn decode(source: &str) -> String {
-    if source.contains('\\') { characters(source).map(|(character, _)| character).collect() } else { source.to_owned() }
+fn decode(source: &str) -> Cow<'_, str> {
+    if source.contains('\\') { characters(source).map(|(character, _)| character).collect() } else { source.into() }
 }
 
 /// Turns spans of a decoded string into spans of `json`.

@@ -66,6 +66,11 @@ pub(crate) fn secrets(text: &str, span: Range<usize>, name: Name) -> Option<[Opt
     let before = before.rsplit('\n').next()?;
     let name = qualify(name, before, word)?;
 
+    // Most mentions are plain prose, with nothing near that could be a number or drawn by chance.
+    if matches!(name, Name::Pin | Name::Token | Name::Key) && is_prose(before) && is_prose(after) {
+        return None;
+    }
+
     let is_constant = word.bytes().all(|byte| byte.is_ascii_uppercase()) && before.ends_with('_');
     let values = match name {
         Name::Login => [None, login(after)],
@@ -84,6 +89,11 @@ pub(crate) fn secrets(text: &str, span: Range<usize>, name: Name) -> Option<[Opt
         let rest = text[end..].bytes().take_while(|&byte| is_cut && is_token_byte(byte)).count();
         Some(Secret { span: start..end + rest, kind })
     }))
+}
+
+fn is_prose(text: &str) -> bool {
+    let has_figure = text.bytes().fold(false, |any, byte| any | byte.is_ascii_digit() | (byte == b'='));
+    !has_figure && text.bytes().filter(u8::is_ascii_uppercase).count() < 3
 }
 
 /// What follows the identifier that `word` is part of, unless it is another word ("keyboard") or tells about the

@@ -9,7 +9,7 @@ pub(crate) const MAX_VALUE_BYTES: usize = 512;
 /// At most `bytes` of `text`, and nothing past its first line.
 pub(crate) fn line_start(text: &str, bytes: usize) -> &str {
     let text = &text[..text.floor_char_boundary(bytes)];
-    &text[..text.find(['\r', '\n']).unwrap_or(text.len())]
+    &text[..memchr::memchr2(b'\r', b'\n', text.as_bytes()).unwrap_or(text.len())]
 }
 
 /// Whether the value stands for a secret: a placeholder, a variable, an expression, a path or an address.

@@ -13,6 +13,8 @@ use crate::{Call, Outcome, parse_time};
 
 const HEADER: &str = "# aider chat started at ";
 const USUAL_NAME: &str = ".aider.chat.history.md";
+/// Marks a question by Aider, which it logs as the person's line along with the answer.
+const QUESTION: &str = "? (Y)es/(N)o";
 /// The chat commands whose argument is a message to the model.
 const MESSAGE_COMMANDS: &[&str] = &["/ask ", "/code ", "/architect "];
 const SHELL_COMMANDS: &[&str] = &["!", "/run ", "/test "];
@@ -128,7 +130,10 @@ fn prompt(text: &str, out: &mut Builder) {
         out.call("", tool::shell_call(command));
     } else if let Some(message) = after(MESSAGE_COMMANDS) {
         out.user_text(message);
-    } else if text.starts_with('/') || text == "<blank>" {
+    } else if text.starts_with('/')
+        || text == "<blank>"
+        || text.lines().next().is_some_and(|line| line.contains(QUESTION))
+    {
         out.injected_text(text);
     } else {
         out.user_text(text);
