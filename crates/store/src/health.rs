@@ -14,6 +14,8 @@ pub struct Load {
     pub size: Size,
     /// The most that its agent loads.
     pub limit: Limit,
+    /// How many of its lines are within the limit.
+    pub lines_within: u32,
 }
 
 /// A link or relation whose target is not in the store.
@@ -42,8 +44,14 @@ impl Parsed<'_> {
         let limited = self.files.iter().filter(|file| file.role.limit.is_set());
         let loads = limited.map(|file| {
             let splices = patch.get(file.path()).map_or(&[][..], |file| &file.splices);
-            let size = Size::of(&pieces(file.text, splices).collect::<String>());
-            Load { path: file.path().to_owned(), size, limit: file.role.limit }
+            let text: String = pieces(file.text, splices).collect();
+            let limit = file.role.limit;
+            let sizes = text.split_inclusive('\n').scan(Size::default(), |size, line| {
+                *size = size.with(Size::of(line));
+                Some(*size)
+            });
+            let lines_within = sizes.take_while(|&size| limit.excess(size).is_none()).count() as u32;
+            Load { path: file.path().to_owned(), size: Size::of(&text), limit, lines_within }
         });
         loads.collect()
     }

@@ -34,6 +34,10 @@ impl Size {
         Self { lines: text.lines().count(), bytes: text.len(), chars: text.encode_utf16().count() }
     }
 
+    pub(crate) fn with(self, more: Self) -> Self {
+        Self { lines: self.lines + more.lines, bytes: self.bytes + more.bytes, chars: self.chars + more.chars }
+    }
+
     pub(crate) fn without(self, part: Self) -> Self {
         Self {
             lines: self.lines.saturating_sub(part.lines),

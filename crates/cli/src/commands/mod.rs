@@ -1,13 +1,17 @@
 //! One file a subcommand. Each has its `Args`, and an `execute` that takes them.
 
+mod check;
 mod run;
 mod sessions;
+mod stores;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Run(run::Args),
+    Check(check::Args),
+    Stores(stores::Args),
     Sessions(sessions::Args),
 }
 
@@ -15,6 +19,8 @@ impl Command {
     pub fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => run::execute(args),
+            Self::Check(args) => check::execute(args),
+            Self::Stores(args) => stores::execute(args),
             Self::Sessions(args) => sessions::execute(args),
         }
     }

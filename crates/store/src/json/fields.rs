@@ -10,6 +10,7 @@ const SCOPE: &[&str] = &[
     "userId",
     "agent_id",
     "agentId",
+    "actor_id",
     "app_id",
     "run_id",
     "project_id",

@@ -42,8 +42,11 @@ struct Batch<'a> {
 
 /// Whether this is a sound object that is no note, such as a chat message or a line of a log.
 pub(crate) fn is_other_data(json: &str, fields: &Fields) -> bool {
-    let is_message = object::Object::parse(json).is_ok_and(|object| object.get(&["role"]).is_some());
-    is_message || Schema::new(fields).read(json).is_ok_and(|record| record.content.is_none() || record.id.is_none())
+    let has_role = object::Object::parse(json).is_ok_and(|object| object.get(&["role"]).is_some());
+    Schema::new(fields).read(json).is_ok_and(|record| match record.content {
+        Some(content) => record.id.is_none() || has_role && content.key == "content",
+        None => true,
+    })
 }
 
 impl<'a> Records<'a> {

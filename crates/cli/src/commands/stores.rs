@@ -1,0 +1,190 @@
+//! `dream stores`, and finding the store for a command that is given none.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::Context;
+use dream_discover::{Found, Homes};
+use dream_store::{LayoutName, Options, Patch, Store};
+use indicatif::DecimalBytes;
+use serde::Serialize;
+
+use crate::failure::WrongCall;
+use crate::terminal::{self, BOLD, DIM, YELLOW, counted, printable};
+
+/// List the memory stores on this machine, with their size and sessions
+///
+/// It looks in the agents' own folders, in every project that has sessions, and in the project that you are in.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    version: u32,
+    stores: &'a [Listed],
+}
+
+#[derive(Serialize)]
+struct Listed {
+    agent: &'static str,
+    path: String,
+    project: Option<String>,
+    sessions: usize,
+    #[serde(flatten)]
+    contents: Contents,
+    /// Why it could not be read.
+    error: Option<String>,
+}
+
+/// The files that are memory, without whatever else lies in the store.
+#[derive(Default, Serialize)]
+struct Contents {
+    files: usize,
+    entries: usize,
+    bytes: usize,
+    over_limit: Vec<String>,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let stores: Vec<_> = homes()?.all(&working_folder()?).into_iter().map(list).collect();
+    if args.json {
+        terminal::print_json(&Json { version: 1, stores: &stores })?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if stores.is_empty() {
+        terminal::tell("found", "no store; `dream run STORE --out OUT` dreams one that lies elsewhere");
+    }
+    let mut out = terminal::stdout();
+    for Listed { agent, path, sessions, contents, error, .. } in &stores {
+        writeln!(out, "{BOLD}{}{BOLD:#}", printable(path))?;
+        let sessions = counted(*sessions, "transcript", "transcripts");
+        let (entries, size) = (counted(contents.entries, "entry", "entries"), DecimalBytes(contents.bytes as u64));
+        match error {
+            Some(error) => writeln!(out, "  {agent}, {sessions}, {YELLOW}{}{YELLOW:#}", printable(error))?,
+            None => writeln!(out, "  {agent}{DIM},{DIM:#} {entries}, {size}, {sessions}")?,
+        }
+        for file in &contents.over_limit {
+            writeln!(out, "  {YELLOW}{} is over its load limit{YELLOW:#}", printable(file))?;
+        }
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list(found: Found) -> Listed {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let contents = measure(&found.store);
+    Listed {
+        agent: found.agent,
+        path: text(&found.store),
+        project: found.project.as_deref().map(text),
+        sessions: found.sessions.len(),
+        error: contents.as_ref().err().map(ToString::to_string),
+        contents: contents.unwrap_or_default(),
+    }
+}
+
+fn measure(path: &Path) -> Result<Contents, dream_store::Error> {
+    let store = Store::read(path)?;
+    let parsed = store.parse(&Options { layout: LayoutName::at(path), ..Options::default() })?;
+    let documents = parsed.memory.sources.iter().filter_map(|source| store.get(&source.path));
+    let over_limit = parsed.loads(&Patch::default()).into_iter().filter(|load| load.limit.excess(load.size).is_some());
+    Ok(Contents {
+        files: parsed.memory.sources.len(),
+        entries: parsed.memory.entries.len(),
+        bytes: documents.map(|document| document.bytes().len()).sum(),
+        over_limit: over_limit.map(|load| load.path).collect(),
+    })
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+pub fn homes() -> anyhow::Result<Homes> {
+    let user = env::home_dir().context("cannot tell where home is; set HOME")?;
+    let usual = Homes::usual(user.canonicalize().unwrap_or(user));
+    Ok(Homes {
+        claude: variable("CLAUDE_CONFIG_DIR").unwrap_or(usual.claude),
+        codex: variable("CODEX_HOME").unwrap_or(usual.codex),
+        openclaw: variable("OPENCLAW_STATE_DIR").unwrap_or(usual.openclaw),
+        user: usual.user,
+    })
+}
+
+pub fn working_folder() -> anyhow::Result<PathBuf> {
+    env::current_dir().and_then(fs::canonicalize).context("cannot tell which folder this is")
+}
+
+/// The one store of the project that the user is in. `command` is named in the advice where there is not exactly one.
+pub fn find(command: &str) -> anyhow::Result<Found> {
+    let mut search = homes()?.search(&working_folder()?);
+    let project = search.project.display();
+    match search.found.len() {
+        1 => {
+            let found = search.found.remove(0);
+            terminal::tell("found", format_args!("{} ({})", found.store.display(), found.agent));
+            Ok(found)
+        }
+        0 => {
+            search.looked.iter().for_each(|place| terminal::tell("looked", place.display()));
+            let hint = format!("name one with `dream {command} STORE`; `dream stores` lists those on this machine");
+            Err(WrongCall::new(format!("found no memory store for {project}"), hint).into())
+        }
+        count => {
+            for found in &search.found {
+                terminal::tell("found", format_args!("{} ({})", terminal::argument(&found.store), found.agent));
+            }
+            let hint = format!("name one with `dream {command} STORE`");
+            Err(WrongCall::new(format!("found {count} memory stores for {project}"), hint).into())
+        }
+    }
+}
+
+/// What `dream run` reads and writes.
+pub struct Places {
+    pub store: PathBuf,
+    pub sessions: Vec<PathBuf>,
+    pub out: PathBuf,
+}
+
+/// Fills in what the user left out, and says so.
+///
+/// With a store and an output named, nothing is looked for: a script gets exactly the inputs that it gave.
+pub fn complete(store: Option<PathBuf>, sessions: Vec<PathBuf>, out: Option<PathBuf>) -> anyhow::Result<Places> {
+    let found = match (store, &out) {
+        (Some(store), Some(out)) => return Ok(Places { store, sessions, out: out.clone() }),
+        (None, _) => find("run")?,
+        (Some(store), None) => {
+            let real = store.canonicalize().with_context(|| format!("cannot read {}", store.display()))?;
+            let mut known = homes()?.all(&real).into_iter();
+            let known = known.find(|found| found.store.canonicalize().is_ok_and(|other| other == real));
+            known.unwrap_or(Found { agent: "", store: real, project: None, sessions: Vec::new() })
+        }
+    };
+    let sessions = if sessions.is_empty() {
+        terminal::tell("found", counted(found.sessions.len(), "transcript", "transcripts"));
+        found.sessions
+    } else {
+        sessions
+    };
+    let fresh = || anyhow::Ok(dream_discover::fresh_output(&outputs_folder()?, &found.store, found.project.as_deref()));
+    Ok(Places { out: out.map_or_else(fresh, Ok)?, store: found.store, sessions })
+}
+
+/// Only its owner can enter it, since a store's own files often rely on a private folder above them.
+fn outputs_folder() -> anyhow::Result<PathBuf> {
+    let usual = || anyhow::Ok(homes()?.user.join(".local/share"));
+    let folder = variable("XDG_DATA_HOME").map_or_else(usual, Ok)?.join("dream/outputs");
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(folder)
+}
