@@ -147,9 +147,9 @@ impl Evidence {
     /// Cites `quote` as words of `event`.
     pub fn new(session: &Session, event: &Event, quote: impl Into<String>) -> Self {
         let witness = match &event.body {
-            Body::Message(message) if message.speaker == Speaker::Person => Witness::Person(
-                message.name.as_ref().or(message.user.as_ref()).or(session.user.as_ref()).cloned(),
-            ),
+            Body::Message(message) if message.speaker == Speaker::Person => {
+                Witness::Person(message.name.as_ref().or(message.user.as_ref()).or(session.user.as_ref()).cloned())
+            }
             Body::Call(_) => Witness::Tool,
             Body::Message(_) | Body::Interruption => Witness::Other,
         };

@@ -1,13 +1,60 @@
 //! Decides which notes are repeated, stale, new or in conflict.
+//!
+//! [`plan`] is a pure function. Each note is read once into a statement a sentence. Statements that give one slot the
+//! same value are one fact; a slot's facts are put in order of time; an index of rare terms proposes further pairs; and
+//! an entry goes only when each of its statements is replaced or kept elsewhere.
 
+mod candidates;
 mod change;
+mod compare;
+mod cover;
+mod explain;
 mod extractor;
+mod facts;
+mod findings;
+mod forget;
+mod notes;
+mod pairs;
+mod reorder;
+mod resolve;
+mod rule;
+mod slots;
+mod statement;
+mod topic;
+mod verdict;
 
 pub use change::*;
+pub use explain::judge_pair;
 pub use extractor::*;
 
+use dream_store::Memory;
+
+use crate::facts::Facts;
+use crate::findings::Findings;
+use crate::notes::Notes;
+use crate::statement::Statements;
+
 /// Decides what becomes of each entry and insight.
-pub fn plan(_memory: &dream_store::Memory<'_>, learned: &Learned, _options: &Options<'_>) -> Plan {
-    let added = (0..learned.insights.len() as u32).map(InsightId);
-    Plan { changes: added.map(|insight| Change::Added { insight, repeats: Vec::new(), replaces: None }).collect() }
+pub fn plan(memory: &Memory<'_>, learned: &Learned, options: &Options<'_>) -> Plan {
+    plan_with(memory, learned, options, candidates::pairs)
 }
+
+/// The tests pass every pair in place of the index's candidates.
+fn plan_with(
+    memory: &Memory<'_>,
+    learned: &Learned,
+    options: &Options<'_>,
+    propose: impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
+) -> Plan {
+    let notes = Notes::new(memory, learned, options);
+    let statements = Statements::read(&notes);
+    let facts = Facts::gather(&notes, &statements);
+    let mut findings = Findings::new(statements.list.len());
+    slots::judge(&notes, &statements, &facts, &mut findings);
+    pairs::judge(&notes, &statements, &facts, &propose(&statements, &facts), &mut findings);
+    forget::judge(&notes, &statements, &mut findings);
+    resolve::plan(&notes, &statements, &facts, findings)
+}
+
+#[cfg(test)]
+mod tests;

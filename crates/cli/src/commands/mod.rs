@@ -1,6 +1,7 @@
 //! One file a subcommand. Each has its `Args`, and an `execute` that takes them.
 
 mod check;
+mod explain;
 mod run;
 mod sessions;
 mod stores;
@@ -11,6 +12,7 @@ use std::process::ExitCode;
 pub enum Command {
     Run(run::Args),
     Check(check::Args),
+    Explain(explain::Args),
     Stores(stores::Args),
     Sessions(sessions::Args),
 }
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Run(args) => run::execute(args),
             Self::Check(args) => check::execute(args),
+            Self::Explain(args) => explain::execute(args),
             Self::Stores(args) => stores::execute(args),
             Self::Sessions(args) => sessions::execute(args),
         }

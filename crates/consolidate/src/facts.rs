@@ -1,0 +1,112 @@
+//! Gathers the statements that say the same into facts, and the facts about one thing into slots.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use dream_language::Owner;
+use dream_store::Loading;
+use rayon::prelude::*;
+
+use crate::notes::Notes;
+use crate::statement::{Statements, sorted_by};
+
+/// A fact goes by the number of its foremost statement, which is the one most fit to survive.
+pub(crate) struct Facts {
+    /// Every statement. Those of a slot stand together, and within it those of a fact, the foremost first.
+    order: Vec<u32>,
+    /// For each statement, the part of `order` that holds its fact.
+    places: Vec<(u32, u32)>,
+    /// The parts of `order` that hold a slot with more than one fact.
+    disputed: Vec<Range<u32>>,
+}
+
+/// Orders notes by their fitness to survive, the fittest first.
+pub(crate) type Rank = (bool, bool, Reverse<(u32, u32, u32, i64)>, u32);
+
+pub(crate) fn rank(notes: &Notes<'_>, statements: &Statements, note: u32) -> Rank {
+    let (mut terms, mut fullness, mut polish) = (0, 0, 0);
+    for at in statements.of_note(note) {
+        terms += statements.terms(at).len() as u32;
+        fullness += u32::from(statements.at(at).fullness);
+        polish += u32::from(statements.at(at).polish);
+    }
+    let time = notes.time(note);
+    (
+        !notes.is_fixed(note),
+        notes.loading(note) != Loading::Always,
+        Reverse((terms, fullness, polish, time.earliest)),
+        note,
+    )
+}
+
+impl Facts {
+    pub(crate) fn gather(notes: &Notes<'_>, statements: &Statements) -> Self {
+        let mut keyed = sorted_by(&statements.list, |statement| statement.claim.slot);
+        let slots: Vec<_> = keyed.par_chunk_by_mut(|a, b| a.0 == b.0).filter(|slot| slot.len() > 1).collect();
+        slots.into_par_iter().for_each(|slot| sort_slot(notes, statements, slot));
+
+        let mut facts =
+            Self { order: Vec::with_capacity(keyed.len()), places: vec![(0, 0); keyed.len()], disputed: Vec::new() };
+        for slot in keyed.chunk_by(|_, next| next.0 <= NEXT_FACT) {
+            let first = facts.order.len() as u32;
+            for fact in slot.chunk_by(|_, next| next.0 == SAME_FACT) {
+                let start = facts.order.len() as u32;
+                for &(_, at) in fact {
+                    facts.order.push(at);
+                    facts.places[at as usize] = (start, start + fact.len() as u32);
+                }
+            }
+            if slot.iter().any(|&(step, _)| step == NEXT_FACT) {
+                facts.disputed.push(first..facts.order.len() as u32);
+            }
+        }
+        facts
+    }
+
+    /// The statements that say the same as this one, the foremost first.
+    #[inline]
+    pub(crate) fn members(&self, statement: u32) -> &[u32] {
+        let (start, end) = self.places[statement as usize];
+        &self.order[start as usize..end as usize]
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, statement: u32) -> u32 {
+        self.members(statement)[0]
+    }
+
+    /// The statements of each slot that has more than one fact.
+    pub(crate) fn disputed(&self) -> impl IndexedParallelIterator<Item = &[u32]> {
+        self.disputed.par_iter().map(|slot| &self.order[slot.start as usize..slot.end as usize])
+    }
+}
+
+// What takes the place of a statement's key when it is not the first of its slot.
+const SAME_FACT: u64 = 0;
+const NEXT_FACT: u64 = 1;
+const NEXT_SLOT: u64 = 2;
+
+fn sort_slot(notes: &Notes<'_>, statements: &Statements, slot: &mut [(u64, u32)]) {
+    // "Lives in Porto" may be about the user or the project, and joins them only where it is clear which.
+    let has = |owner| slot.iter().any(|&(_, at)| statements.at(at).claim.owner == owner);
+    let is_shared = has(Owner::User) && has(Owner::Project);
+    let says = |at: u32| {
+        let claim = &statements.at(at).claim;
+        (if is_shared { claim.owner } else { Owner::Unsaid }, claim.value, claim.negated, claim.detail)
+    };
+    slot.sort_by_cached_key(|&(_, at)| {
+        let note = statements.at(at).note;
+        (says(at), notes.insight(note).is_some(), rank(notes, statements, note), at)
+    });
+    slot[0].0 = NEXT_SLOT;
+    for at in 1..slot.len() {
+        let (previous, this) = (says(slot[at - 1].1), says(slot[at].1));
+        slot[at].0 = if previous.0 != this.0 {
+            NEXT_SLOT
+        } else if previous != this {
+            NEXT_FACT
+        } else {
+            SAME_FACT
+        };
+    }
+}

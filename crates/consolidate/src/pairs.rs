@@ -1,0 +1,68 @@
+//! Reads each candidate pair of facts in full, and applies what comparing them shows.
+
+use dream_language::{Cues, Mood, Reader};
+use rayon::prelude::*;
+
+use crate::compare::{self, Reading};
+use crate::cover;
+use crate::facts::Facts;
+use crate::findings::{Finding, Findings};
+use crate::notes::Notes;
+use crate::rule::Ground;
+use crate::statement::Statements;
+use crate::verdict::{self, Said, Verdict};
+
+pub(crate) fn judge(
+    notes: &Notes<'_>,
+    statements: &Statements,
+    facts: &Facts,
+    pairs: &[(u32, u32)],
+    findings: &mut Findings,
+) {
+    let found = pairs.par_iter().map_init(Reader::default, |reader, &(narrow, wide)| {
+        let [a, b] = [narrow, wide].map(|at| {
+            let (sentence, text) = statements.sentence(notes, reader, at);
+            Reading { sentence, text, claim: statements.at(at).claim }
+        });
+        match compare::replaces(&a, &b) {
+            Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],
+            Verdict::Distinct => Vec::new(),
+            verdict => date(notes, statements, facts, verdict, (narrow, wide)),
+        }
+    });
+    findings.extend(found.flatten_iter().collect());
+}
+
+/// Applies a verdict on two facts to each statement of the first that is about the same thing, and earlier.
+fn date(
+    notes: &Notes<'_>,
+    statements: &Statements,
+    facts: &Facts,
+    verdict: Verdict,
+    (old, new): (u32, u32),
+) -> Vec<Finding> {
+    let said = |fact: u32| {
+        let once = |&at: &u32| Said::once(&statements.at(at).claim, notes.time(statements.at(at).note));
+        facts.members(fact).iter().map(once).fold(once(&fact), Said::or)
+    };
+    let (mut old_said, new_said) = (said(old), said(new));
+    // "From npm to pnpm" follows "from Bower to npm", by its own words.
+    old_said.as_change &=
+        !statements.at(new).claim.cues.contains(Cues::NAMES_FORMER) || statements.at(old).claim.mood == Mood::Todo;
+    let is_about_it = |&&at: &&u32| {
+        let (old, new) = (statements.at(at), statements.at(new));
+        old.topic == new.topic
+            || new.topic == 0 && (old.travels || new.is_learned)
+            || old.topic == 0 && new.travels
+            || old.claim.mood == Mood::Todo && old.travels
+    };
+    let finding = |&old: &u32| match verdict::in_time(verdict, old_said, new_said) {
+        Verdict::Stale(ground) => Finding::Stale { old, new, ground },
+        // Work that is both open and done may simply recur.
+        Verdict::Conflict(ground) if verdict != Verdict::Stale(Ground::Finished) => {
+            Finding::Conflict { old, new, ground }
+        }
+        _ => Finding::Contested(old),
+    };
+    facts.members(old).iter().filter(is_about_it).map(finding).collect()
+}

@@ -1,0 +1,124 @@
+//! A sentence as a row of items, and the changes of order that leave its meaning alone.
+
+use dream_language::{Class, Inflection, Marks, Mood, Sentence, Token};
+
+use crate::compare::is_same_word;
+
+/// A term that counts when two sentences are lined up.
+#[derive(Clone, Copy)]
+pub(crate) struct Item<'a> {
+    pub token: &'a Token,
+    /// The classes of the silent words just before it, such as a comma or a copula.
+    pub after: Class,
+    pub in_tail: bool,
+}
+
+impl Item<'_> {
+    /// Whether it is the same word, in the same tense and polarity.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let (a, b) = (self.token, other.token);
+        let differ_in = |inflection| (a.inflection == inflection) != (b.inflection == inflection);
+        // "Running" may be "runs", but "building" is no "build".
+        let is_same_form = a.surface == b.surface
+            || !differ_in(Inflection::Past)
+                && !(differ_in(Inflection::Gerund) && a.is(Class::NOUN) && !a.is(Class::VERB));
+        let are_alike_prepositions = a.is(Class::PREPOSITION) && a.family != 0 && a.family == b.family;
+        a.has(Marks::NEGATED) == b.has(Marks::NEGATED) && (is_same_word(a, b) && is_same_form || are_alike_prepositions)
+    }
+
+    pub(crate) fn is_verb(&self) -> bool {
+        let token = self.token;
+        let is_noun = token.has(Marks::DEFINITE | Marks::INDEFINITE)
+            || token.is(Class::NOUN) && token.inflection != Inflection::Past;
+        token.is(Class::VERB) && !is_noun
+    }
+
+    pub(crate) fn opens_phrase(&self) -> bool {
+        self.token.is(Class::PREPOSITION | Class::CONDITION | Class::TAIL)
+    }
+
+    /// Whether it carries on the noun phrase of the item before it.
+    pub(crate) fn continues(&self) -> bool {
+        self.after.is_empty()
+            && !self.opens_phrase()
+            && !self.is_verb()
+            && !self.token.has(Marks::DEFINITE | Marks::INDEFINITE)
+    }
+
+    pub(crate) fn is_listed(&self) -> bool {
+        self.after.intersects(Class::AND | Class::COMMA)
+    }
+}
+
+pub(crate) fn items(sentence: &Sentence) -> Vec<Item<'_>> {
+    let silent =
+        Class::COPULA | Class::COMMA | Class::COLON | Class::DASH | Class::POSSESSIVE | Class::RELATIVE | Class::AND;
+    let mut after = Class::empty();
+    let mut items = Vec::with_capacity(sentence.terms.len());
+    for (at, token) in sentence.terms.iter().enumerate() {
+        if token.is(silent) {
+            after |= token.class;
+        } else {
+            items.push(Item { token, after: std::mem::take(&mut after), in_tail: at >= sentence.head_len });
+        }
+    }
+    items
+}
+
+/// The items with each list sorted, and each owner before what it owns.
+pub(crate) fn canonical<'a>(sentence: &Sentence, items: &[Item<'a>]) -> Vec<Item<'a>> {
+    let is_word = |item: &Item<'_>| !item.opens_phrase() && !item.is_verb();
+    let mut runs: Vec<Vec<Item<'a>>> =
+        items.chunk_by(|last, next| is_word(last) && next.continues()).map(<[_]>::to_vec).collect();
+    for at in (1..runs.len().saturating_sub(1)).rev() {
+        if runs[at][0].token.is_genitive() && is_word(&runs[at - 1][0]) && is_word(&runs[at + 1][0]) {
+            let mut owner = runs.drain(at..at + 2).next_back().unwrap_or_default();
+            owner[0].after = std::mem::take(&mut runs[at - 1][0].after);
+            runs[at - 1].splice(0..0, owner);
+        }
+    }
+    // Steps and commands are done in the order given.
+    let is_ordered = sentence.mood == Mood::Rule || sentence.terms.iter().any(|term| term.is(Class::SEQUENCE));
+    if !is_ordered {
+        for list in runs.chunk_by_mut(|last, next| is_word(&last[0]) && is_word(&next[0]) && next[0].is_listed()) {
+            sort_list(list);
+        }
+    }
+    runs.concat()
+}
+
+/// Sorts the runs up to the last that "and" joins. Commas alone may set off an apposition.
+fn sort_list(list: &mut [Vec<Item<'_>>]) {
+    let Some(last) = list.iter().rposition(|run| run[0].after.contains(Class::AND)) else { return };
+    let links: Vec<_> = list.iter().map(|run| run[0].after).collect();
+    list[..=last].sort_by_key(|run| run.iter().map(|item| item.token.root).collect::<Vec<_>>());
+    list.iter_mut().zip(links).for_each(|(run, link)| run[0].after = link);
+}
+
+/// Whether `b` is `a` with one whole phrase or clause moved, as in "in May we moved" and "we moved in May".
+pub(crate) fn is_one_move(a: &[Item<'_>], b: &[Item<'_>]) -> bool {
+    let are_same = |a: &[Item<'_>], b: &[Item<'_>]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_same(b));
+    let ends_phrase = |items: &[Item<'_>], end: usize| items.get(end).is_none_or(|next| !next.continues());
+    if a.len() != b.len() {
+        return false;
+    }
+    let moves = |start: usize, end: usize| {
+        let block = &a[start..end];
+        let is_phrase = block[0].opens_phrase() && block.len() > 1 && !block[0].token.is_genitive()
+            || block.len() == 1 && block[0].token.is_time();
+        let is_clause = end == a.len()
+            && block[0].in_tail
+            && !a[start.saturating_sub(1)].in_tail
+            && block[0].after.contains(Class::AND);
+        let rest = || [&a[..start], &a[end..]].concat();
+        let lands = |at: usize| {
+            are_same(block, &b[at..at + block.len()])
+                && ends_phrase(b, at + block.len())
+                && are_same(&rest(), &[&b[..at], &b[at + block.len()..]].concat())
+        };
+        // "To Paris" may not hop from one of two like phrases to the other.
+        let is_unique = a.iter().filter(|item| item.is_same(&block[0])).count() == 1;
+        is_clause && lands(0) || is_phrase && is_unique && ends_phrase(a, end) && (0..=b.len() - block.len()).any(lands)
+    };
+    (0..a.len()).any(|start| (start + 1..=a.len()).any(|end| moves(start, end)))
+}

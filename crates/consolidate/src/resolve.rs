@@ -1,0 +1,208 @@
+//! Turns findings about statements into changes to entries.
+
+mod conflicts;
+mod cut;
+mod known;
+mod merge;
+
+use dream_store::{EntryId, Form, Loading};
+use petgraph::algo::tarjan_scc;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashMap;
+
+use crate::facts::Facts;
+use crate::findings::Findings;
+use crate::notes::Notes;
+use crate::rule::Ground;
+use crate::statement::Statements;
+use crate::{Change, InsightId, Note, Plan, Rule};
+
+/// What becomes of a note.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Stays,
+    /// Some of its sentences are stale or forgotten, and go.
+    Shortened,
+    /// All of them are.
+    Ended,
+    /// That note says whatever of it still holds.
+    MergedInto(u32),
+}
+
+struct Resolver<'a> {
+    notes: &'a Notes<'a>,
+    statements: &'a Statements,
+    facts: &'a Facts,
+    findings: Findings,
+    fates: Vec<Fate>,
+}
+
+pub(crate) fn plan(notes: &Notes<'_>, statements: &Statements, facts: &Facts, findings: Findings) -> Plan {
+    let mut resolver = Resolver { notes, statements, facts, findings, fates: vec![Fate::Stays; notes.len()] };
+    resolver.break_cycles();
+    resolver.end_what_is_stale();
+    resolver.drop_known_insights();
+    resolver.merge();
+    let mut changes = resolver.changes_to_entries();
+    changes.extend(resolver.additions(&changes));
+    changes.extend(resolver.conflicts());
+    Plan { changes }
+}
+
+impl Resolver<'_> {
+    fn is_gone(&self, statement: u32) -> bool {
+        self.findings.stale[statement as usize].is_some() || self.findings.forgotten.contains_key(&statement)
+    }
+
+    fn is_in_output(&self, note: u32) -> bool {
+        matches!(self.fates[note as usize], Fate::Stays | Fate::Shortened)
+    }
+
+    /// Keeps a stale statement after all, and reports it.
+    fn reprieve(&mut self, statement: u32, ground: Ground) {
+        if let Some((new, _)) = self.findings.stale[statement as usize].take() {
+            if !self.notes.is_preserved(self.statements.at(statement).note) {
+                self.findings.conflicts.push((statement, new, ground));
+            }
+            for &at in self.facts.members(new).iter().take(merge::MAX_COMPARED).chain([&statement]) {
+                self.findings.contested[at as usize] = true;
+            }
+        }
+    }
+
+    /// Undated changes can each name the other as the former state.
+    fn break_cycles(&mut self) {
+        let stale = &self.findings.stale;
+        let edges = (0..).zip(stale).filter_map(|(old, finding)| Some((old, finding.as_ref()?.0)));
+        let chains: DiGraphMap<u32, ()> = edges.filter(|&(_, new)| stale[new as usize].is_some()).collect();
+        for statement in tarjan_scc(&chains).into_iter().filter(|cycle| cycle.len() > 1).flatten() {
+            self.reprieve(statement, Ground::Unordered);
+        }
+    }
+
+    /// Children come first, since a parent goes only after them.
+    fn end_what_is_stale(&mut self) {
+        for note in (0..self.notes.len() as u32).rev() {
+            let own = self.statements.of_note(note);
+            if !own.clone().any(|at| self.is_gone(at)) {
+                continue;
+            }
+            for at in own.clone() {
+                if self.findings.stale[at as usize]
+                    .is_some_and(|(new, _)| !self.may_replace(self.statements.at(new).note, note))
+                {
+                    self.reprieve(at, Ground::NotEditable);
+                }
+            }
+            let gone = own.clone().filter(|&at| self.is_gone(at)).count();
+            let is_learned = self.notes.insight(note).is_some();
+            let can_cut = || self.notes.form(note) != Form::Section && self.kept_text(note).is_some();
+            self.fates[note as usize] = if gone == 0 {
+                Fate::Stays
+            } else if !self.notes.is_fixed(note) && (is_learned || gone == own.len() && !self.has_children(note)) {
+                Fate::Ended
+            } else if !self.notes.is_fixed(note) && gone < own.len() && can_cut() {
+                Fate::Shortened
+            } else {
+                for at in own {
+                    self.reprieve(at, Ground::NotEditable);
+                    self.findings.forgotten.remove(&at);
+                }
+                Fate::Stays
+            };
+        }
+    }
+
+    /// A note that the agent always sees is not replaced by one that it may never open.
+    fn may_replace(&self, new: u32, old: u32) -> bool {
+        self.notes.loading(old) == Loading::OnDemand
+            || self.notes.insight(old).is_some()
+            || self.notes.is_seen_with(old, new)
+    }
+
+    fn has_children(&self, note: u32) -> bool {
+        let descendants = self.notes.entry(note).map_or(0, |entry| entry.descendants);
+        (note + 1..=note + descendants).any(|child| self.is_in_output(child))
+    }
+
+    /// The statement that at last replaces this one, and the note that says it in the output.
+    fn successor(&self, mut statement: u32) -> (u32, u32) {
+        while let Some((new, _)) = self.findings.stale[statement as usize] {
+            statement = new;
+        }
+        (statement, self.survivor(self.statements.at(statement).note))
+    }
+
+    fn survivor(&self, mut note: u32) -> u32 {
+        while let Fate::MergedInto(other) = self.fates[note as usize] {
+            note = other;
+        }
+        note
+    }
+
+    fn rule(&self, ground: Ground, statement: u32) -> Rule {
+        ground.rule(self.statements.at(statement).claim.pattern.map(|pattern| pattern.name()))
+    }
+
+    fn changes_to_entries(&self) -> Vec<Change> {
+        use rayon::prelude::*;
+        let stored = (0..self.notes.memory.entries.len() as u32).into_par_iter();
+        stored.filter(|&note| self.fates[note as usize] != Fate::Stays).filter_map(|note| self.change(note)).collect()
+    }
+
+    fn change(&self, note: u32) -> Option<Change> {
+        let (entry, fate, own) = (EntryId(note), self.fates[note as usize], self.statements.of_note(note));
+        let kept = (fate == Fate::Shortened).then(|| self.kept_text(note)).flatten();
+        if let Some(&retraction) = own.clone().find_map(|at| self.findings.forgotten.get(&at)) {
+            return Some(Change::Forgotten { entry, retraction, kept });
+        }
+        if let Some((new, ground)) = own.clone().find_map(|at| self.findings.stale[at as usize]) {
+            return Some(Change::Superseded {
+                entry,
+                by: self.notes.id(self.successor(new).1),
+                rule: self.rule(ground, new),
+                kept,
+            });
+        }
+        let by = self.survivor(note);
+        let theirs = self.statements.of_note(by);
+        let agree = |key: &dyn Fn(u32) -> u64| {
+            own.len() == theirs.len() && own.clone().zip(theirs.clone()).all(|(a, b)| key(a) == key(b))
+        };
+        let rule = if agree(&|at| self.statements.at(at).wording) {
+            Ground::SameWords.rule(None)
+        } else if agree(&|at| self.facts.of(at).into()) {
+            self.rule(Ground::SameClaim, own.start)
+        } else {
+            Ground::Subsumed.rule(None)
+        };
+        Some(Change::Merged { entry, by: self.notes.id(by), rule })
+    }
+
+    fn additions(&self, changes: &[Change]) -> Vec<Change> {
+        let mut replaced = FxHashMap::default();
+        for change in changes {
+            if let Change::Merged { entry, by: Note::Learned(insight), .. }
+            | Change::Superseded { entry, by: Note::Learned(insight), .. } = change
+            {
+                replaced.entry(*insight).or_insert(*entry);
+            }
+        }
+        let first = self.notes.memory.entries.len() as u32;
+        let (added, dropped): (Vec<_>, Vec<_>) =
+            (first..self.notes.len() as u32).partition(|&note| self.is_in_output(note));
+        let mut repeats: FxHashMap<u32, Vec<InsightId>> = FxHashMap::default();
+        for note in dropped {
+            repeats.entry(self.survivor(note)).or_default().push(InsightId(note - first));
+        }
+        let addition = |note: u32| {
+            let insight = InsightId(note - first);
+            Change::Added {
+                insight,
+                repeats: repeats.remove(&note).unwrap_or_default(),
+                replaces: replaced.get(&insight).copied(),
+            }
+        };
+        added.into_iter().map(addition).collect()
+    }
+}

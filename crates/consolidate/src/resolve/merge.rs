@@ -1,0 +1,167 @@
+//! Chooses which of the notes that say the same survive.
+//!
+//! Notes are taken fittest first, and one goes only in favour of a note that has already been kept. So near-duplicates
+//! do not chain: a note is never removed for being like one that was itself removed.
+
+use dream_language::{Cues, Mood};
+use dream_store::{Form, Loading};
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Fate, Resolver};
+use crate::facts::rank;
+use crate::statement::Term;
+
+/// How many kept copies of a fact a note is held against, beside the latest. This bounds the work for each note.
+pub(super) const MAX_COMPARED: usize = 32;
+/// From this many terms on, the same sentence under two related headings is one note written twice.
+const TELLING_TERMS: usize = 4;
+
+/// By fact, the notes that were kept and say it.
+type Kept = FxHashMap<u32, SmallVec<[u32; 2]>>;
+
+impl Resolver<'_> {
+    pub(super) fn merge(&mut self) {
+        let merged: Vec<_> = self
+            .clusters()
+            .par_chunk_by_mut(|a, b| a.0 == b.0)
+            .filter(|cluster| cluster.len() > 1)
+            .map_init(Kept::default, |kept, cluster| self.merge_cluster(kept, cluster))
+            .flatten_iter()
+            .collect();
+        let (parents, leaves): (Vec<_>, Vec<_>) = merged
+            .into_iter()
+            .partition(|&(note, _)| self.notes.entry(note).is_some_and(|entry| entry.descendants > 0));
+        for (note, into) in leaves {
+            self.fates[note as usize] = Fate::MergedInto(into);
+        }
+        let mut parents = parents;
+        parents.sort_unstable_by_key(|&(note, _)| std::cmp::Reverse(note));
+        for (note, into) in parents {
+            if !self.has_children(note) {
+                self.fates[note as usize] = Fate::MergedInto(into);
+            }
+        }
+    }
+
+    /// The notes that share a fact with another, each with the number of its cluster, in the order of those.
+    fn clusters(&self) -> Vec<(u32, u32)> {
+        let note = |statement: u32| self.statements.at(statement).note;
+        let mut clusters = UnionFind::<u32>::new(self.notes.len());
+        let mut is_shared = vec![false; self.notes.len()];
+        let copies =
+            (0..self.statements.list.len() as u32).map(|at| (at, self.facts.of(at))).filter(|(at, fact)| at != fact);
+        let covers =
+            self.findings.covers.iter().flat_map(|(&narrow, wide)| wide.iter().map(move |&wide| (narrow, wide)));
+        for (a, b) in copies.chain(covers).map(|(a, b)| (note(a), note(b))) {
+            clusters.union(a, b);
+            (is_shared[a as usize], is_shared[b as usize]) = (true, true);
+        }
+        let members = (0..self.notes.len() as u32)
+            .into_par_iter()
+            .filter(|&note| is_shared[note as usize] && self.is_in_output(note));
+        let mut members: Vec<_> = members.map(|note| (clusters.find(note), note)).collect();
+        members.par_sort_unstable();
+        members
+    }
+
+    /// The notes of a cluster that go, each with the note that it goes into.
+    fn merge_cluster(&self, kept: &mut Kept, cluster: &mut [(u32, u32)]) -> SmallVec<[(u32, u32); 4]> {
+        // An insight that only restates a stored note never takes its place.
+        let restates = |note: u32| {
+            self.statements
+                .of_note(note)
+                .any(|at| self.statements.at(at).is_learned && !self.statements.at(self.facts.of(at)).is_learned)
+        };
+        cluster.sort_by_cached_key(|&(_, note)| (restates(note), rank(self.notes, self.statements, note)));
+        kept.clear();
+        let mut merged = SmallVec::new();
+        for &(_, note) in &*cluster {
+            match self.find_cover(kept, note) {
+                Some(into) => merged.push((note, into)),
+                None => self.live(note).for_each(|at| kept.entry(self.facts.of(at)).or_default().push(note)),
+            }
+        }
+        merged
+    }
+
+    fn live(&self, note: u32) -> impl Iterator<Item = u32> + Clone {
+        self.statements.of_note(note).filter(|&at| !self.is_gone(at))
+    }
+
+    /// The fact of a statement, and the facts that say more.
+    fn covering(&self, statement: u32) -> impl Iterator<Item = u32> {
+        let fact = self.facts.of(statement);
+        std::iter::once(fact).chain(self.findings.covers.get(&fact).into_iter().flatten().copied())
+    }
+
+    fn find_cover(&self, kept: &Kept, note: u32) -> Option<u32> {
+        let first = self.live(note).next()?;
+        // The same command twice in a procedure is two steps.
+        let is_step = self.notes.form(note) == Form::Step && self.statements.at(first).claim.mood == Mood::Rule;
+        if self.notes.is_fixed(note) || is_step {
+            return None;
+        }
+        let holders = |fact: u32| kept.get(&fact).map_or(&[][..], |notes| notes);
+        let says_all = |other: u32| {
+            self.live(note).skip(1).all(|at| {
+                self.covering(at)
+                    .any(|fact| holders(fact).iter().rev().take(MAX_COMPARED).any(|&holder| holder == other))
+            })
+        };
+        let compared = |notes: &'_ [u32]| {
+            notes.iter().take(MAX_COMPARED).chain(notes.last()).copied().collect::<SmallVec<[u32; 4]>>()
+        };
+        self.covering(first)
+            .flat_map(|fact| compared(holders(fact)))
+            .find(|&other| self.may_yield(note, other) && says_all(other))
+    }
+
+    fn may_yield(&self, note: u32, other: u32) -> bool {
+        let Some(entry) = self.notes.entry(note) else { return true };
+        let is_child = (note..=note + entry.descendants).contains(&other);
+        let is_reachable = self.notes.is_seen_with(note, other)
+            || self.is_whole_file(note) && self.notes.loading(other) == Loading::OnDemand;
+        let is_other_block = entry.form == Form::Row && self.notes.form(other) != Form::Row;
+        !is_child
+            && is_reachable
+            && !is_other_block
+            && !self.loses_its_time(note, other)
+            && self.is_about_the_same(note, other)
+    }
+
+    fn is_whole_file(&self, note: u32) -> bool {
+        let source = |note: u32| self.notes.entry(note).map(|entry| entry.source);
+        source(note.wrapping_sub(1)) != source(note) && source(note + 1) != source(note)
+    }
+
+    /// Whether a rival that lost to `note` would beat `other` in the next dream.
+    fn loses_its_time(&self, note: u32, other: u32) -> bool {
+        let is_change = |note: u32| self.live(note).any(|at| self.statements.at(at).claim.cues.contains(Cues::CHANGED));
+        let (own, theirs) = (self.notes.time(note), self.notes.time(other));
+        let is_earlier = theirs.earliest < own.earliest || theirs.latest < own.latest;
+        self.live(note).any(|at| self.findings.contested[at as usize])
+            && (is_earlier || is_change(note) && !is_change(other))
+    }
+
+    /// Whether what the two stand under lets them be one note.
+    fn is_about_the_same(&self, note: u32, other: u32) -> bool {
+        let Some(first) = self.live(note).next().map(|at| self.statements.at(at)) else { return false };
+        let (own, theirs) = (self.notes.topic(note), self.notes.topic(other));
+        let terms = |note: u32| self.statements.of_note(note).flat_map(|at| self.statements.terms(at));
+        let is_unsaid = |word: &u32| !terms(other).any(|term| term.root() == Term::root_of(*word));
+        let only_own = own.words().filter(is_unsaid).any(|word| !theirs.words().any(|other| other == word));
+        let only_theirs = theirs.words().filter(is_unsaid).any(|word| !own.words().any(|other| other == word));
+        let has_subject = first.claim.cues.intersects(Cues::NAMED_SUBJECT | Cues::FULL_SUBJECT);
+        let is_telling = terms(note).count() >= TELLING_TERMS;
+        match (only_own, only_theirs) {
+            (false, false) => true,
+            // A general rule is not kept by its copy under one topic.
+            (false, true) => first.claim.mood != Mood::Rule && (has_subject || is_telling),
+            (true, false) => first.claim.mood == Mood::Rule || has_subject && (is_telling || first.travels),
+            (true, true) => is_telling && has_subject && own.is_related_to(theirs),
+        }
+    }
+}

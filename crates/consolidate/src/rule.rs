@@ -1,0 +1,40 @@
+//! Every ground for a decision.
+
+use crate::Rule;
+
+/// A [`Rule`] in one byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ground {
+    SameWords,
+    SameClaim,
+    Subsumed,
+    NewerValue,
+    StatedChange,
+    Denied,
+    NamedFormer,
+    Finished,
+    Unordered,
+    MaybeSeveral,
+    SaysMore,
+    NotEditable,
+}
+
+impl Ground {
+    pub(crate) fn rule(self, pattern: Option<&'static str>) -> Rule {
+        let (id, reason) = match self {
+            Self::SameWords => ("same-words", "Another note has the same words."),
+            Self::SameClaim => ("same-claim", "Another note says the same in other words."),
+            Self::Subsumed => ("subsumed", "Another note says all that this one says."),
+            Self::NewerValue => ("newer-value", "A later note gives a new value to something that holds one value."),
+            Self::StatedChange => ("stated-change", "Another note says that this has changed."),
+            Self::Denied => ("denied", "A later note says the opposite."),
+            Self::NamedFormer => ("named-former", "Another note names this as what was replaced or removed."),
+            Self::Finished => ("finished", "Another note reports this work as done."),
+            Self::Unordered => ("unordered", "They disagree, and nothing shows which is newer."),
+            Self::MaybeSeveral => ("maybe-several", "They give different values, and both may be true."),
+            Self::SaysMore => ("says-more", "They disagree, but the older one also says something that would be lost."),
+            Self::NotEditable => ("not-editable", "They disagree, but removing the older one would damage its file."),
+        };
+        Rule { id, reason, pattern }
+    }
+}

@@ -1,0 +1,113 @@
+//! What the headings, parent items and file name above an entry say that it is about.
+
+use dream_language::{Class, Cues, Kind, Reader, Token, combine};
+use dream_store::{Context, Entry, Memory};
+use rayon::prelude::*;
+
+/// The words of some labels that name a thing. "Notes" and dates name nothing.
+#[derive(Default)]
+struct Naming {
+    /// Their roots, outermost label first.
+    words: Vec<u32>,
+    /// Those of them that set facts apart however the notes are worded, such as "staging".
+    environments: Vec<u32>,
+    /// The key of labels that are known to name the subject, or 0.
+    subject: u64,
+    /// Whether the closest label that tells says that its items are open work.
+    is_open: bool,
+}
+
+pub(crate) struct Topics {
+    contexts: Vec<Naming>,
+    files: Vec<Naming>,
+    none: Naming,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Topic<'a> {
+    file: &'a Naming,
+    context: &'a Naming,
+}
+
+impl Topics {
+    pub(crate) fn read(memory: &Memory<'_>) -> Self {
+        let contexts = memory.contexts.par_iter().map_init(Reader::default, Naming::read).collect();
+        // A file's name tells it from the other files, so a lone file's tells nothing.
+        let stem = |path: &str| path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace(['/', '_', '-'], " ");
+        let files = memory.sources.par_iter().map_init(Reader::default, |reader, source| {
+            let labels = if memory.sources.len() > 1 { vec![stem(&source.path)] } else { Vec::new() };
+            Naming::read(reader, &Context { labels, ..Context::default() })
+        });
+        Self { contexts, files: files.collect(), none: Naming::default() }
+    }
+
+    pub(crate) fn of(&self, entry: Option<&Entry<'_>>) -> Topic<'_> {
+        entry.map_or(Topic { file: &self.none, context: &self.none }, |entry| Topic {
+            file: &self.files[entry.source.index()],
+            context: &self.contexts[entry.context.index()],
+        })
+    }
+}
+
+impl Naming {
+    fn read(reader: &mut Reader, context: &Context) -> Self {
+        let mut naming = Self::default();
+        for label in &context.labels {
+            reader.read(label, |sentence| {
+                if context.names_subject {
+                    naming.subject = combine(naming.subject, sentence.wording);
+                    return;
+                }
+                let terms = &sentence.terms;
+                let is_word = |term: &Token| {
+                    term.is_content() && !term.is(Class::FILING) && term.kind != Kind::Symbol && !term.is_quantity()
+                };
+                // "Node 3" and "Phase 2" are things, and "Notes 3" is not.
+                let is_numbered = terms.iter().any(is_word);
+                for term in terms
+                    .iter()
+                    .filter(|term| is_word(term) || is_numbered && term.is_quantity() && term.kind != Kind::Date)
+                {
+                    naming.words.push(term.root);
+                    naming.environments.extend(term.is(Class::ENVIRONMENT).then_some(term.root));
+                }
+                let has = |class, cue| sentence.cues.contains(cue) || terms.iter().any(|term| term.is(class));
+                naming.is_open =
+                    has(Class::TODO, Cues::UNCHECKED) || naming.is_open && !has(Class::DONE, Cues::CHECKED);
+            });
+        }
+        naming
+    }
+}
+
+impl<'a> Topic<'a> {
+    pub(crate) fn words(self) -> impl Iterator<Item = u32> + Clone + 'a {
+        self.file.words.iter().chain(&self.context.words).copied()
+    }
+
+    pub(crate) fn environments(self) -> impl Iterator<Item = u32> + Clone + 'a {
+        self.file.environments.iter().chain(&self.context.environments).copied()
+    }
+
+    /// Whether two different topics have a word in common beyond the headings that both stand under.
+    pub(crate) fn is_related_to(self, other: Self) -> bool {
+        let shared = self.words().zip(other.words()).take_while(|(a, b)| a == b).count();
+        self.words().skip(shared).any(|word| other.words().skip(shared).any(|other| other == word))
+    }
+
+    pub(crate) fn subject(self) -> u64 {
+        self.context.subject
+    }
+
+    pub(crate) fn is_open(self) -> bool {
+        self.context.is_open
+    }
+}
+
+/// The key of the set of `words` that the note does not say itself, or 0 if there are none.
+pub(crate) fn unsaid(words: impl Iterator<Item = u32> + Clone, terms: &[Token]) -> u64 {
+    let is_new = |&(at, word): &(usize, u32)| {
+        !words.clone().take(at).chain(terms.iter().map(|term| term.root)).any(|seen| seen == word)
+    };
+    words.clone().enumerate().filter(is_new).fold(0, |key: u64, (_, word)| key.wrapping_add(combine(0, word.into())))
+}

@@ -1,0 +1,81 @@
+//! The table from two claims about one slot, and their times, to a verdict. It never sees text.
+
+use dream_language::{Cues, Holds, Shape};
+use dream_store::Time;
+
+use crate::rule::Ground;
+use crate::statement::Claim;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Distinct,
+    Stale(Ground),
+    Conflict(Ground),
+}
+
+/// When something was last said, by any of the statements that say it.
+#[derive(Clone, Copy)]
+pub(crate) struct Said {
+    pub time: Time,
+    /// One of them states it as a change.
+    pub as_change: bool,
+}
+
+impl Said {
+    pub(crate) fn once(claim: &Claim, time: Time) -> Self {
+        Self { time, as_change: claim.cues.contains(Cues::CHANGED) }
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        let (earliest, latest) = (self.time.earliest.max(other.time.earliest), self.time.latest.max(other.time.latest));
+        Self { time: Time { earliest, latest, ..self.time }, as_change: self.as_change || other.as_change }
+    }
+
+    /// Equal or unknown times order nothing, unless the text itself states the change.
+    pub(crate) fn is_followed_by(self, new: Self) -> bool {
+        self.time.is_before(new.time) || new.as_change && !self.as_change && !new.time.is_before(self.time)
+    }
+}
+
+/// What `new` does to `old`, if it is the newer.
+pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
+    let is_change = new.cues.contains(Cues::CHANGED);
+    if !old.stands || !new.stands {
+        return Verdict::Distinct;
+    }
+    if old.value == new.value {
+        return if old.negated == new.negated {
+            Verdict::Distinct
+        } else {
+            unless_more_is_said(old, new, Ground::Denied)
+        };
+    }
+    let says_less = new.signature & !old.signature == 0;
+    let is_description = |claim: &Claim| claim.shape == Shape::Description;
+    let are_alike = old.family != 0 && old.family == new.family;
+    match old.holds.min(new.holds) {
+        _ if old.negated || new.negated || says_less => Verdict::Distinct,
+        Holds::Many => Verdict::Distinct,
+        Holds::Unknown if is_description(old) != is_description(new) && !is_change => Verdict::Distinct,
+        Holds::Unknown if !is_change && !are_alike && is_description(old) => Verdict::Distinct,
+        Holds::Unknown if !is_change && !are_alike => Verdict::Conflict(Ground::MaybeSeveral),
+        // A town that the lexicon does not know may lie in that country.
+        _ if new.shape == Shape::Region && old.family == 0 && !is_change => Verdict::Conflict(Ground::MaybeSeveral),
+        _ => unless_more_is_said(old, new, if is_change { Ground::StatedChange } else { Ground::NewerValue }),
+    }
+}
+
+fn unless_more_is_said(old: &Claim, new: &Claim, ground: Ground) -> Verdict {
+    let says_more = old.cues.contains(Cues::SAYS_MORE) && old.detail != new.detail;
+    if says_more { Verdict::Conflict(Ground::SaysMore) } else { Verdict::Stale(ground) }
+}
+
+/// The verdict once the times are known. A statement that is certainly the newer gets none from the older.
+pub(crate) fn in_time(verdict: Verdict, old: Said, new: Said) -> Verdict {
+    match verdict {
+        _ if old.is_followed_by(new) => verdict,
+        _ if new.is_followed_by(old) => Verdict::Distinct,
+        Verdict::Stale(_) | Verdict::Conflict(Ground::SaysMore) => Verdict::Conflict(Ground::Unordered),
+        _ => verdict,
+    }
+}

@@ -1,0 +1,248 @@
+//! What a sentence says: a slot, the value that it gives it, and how many values the slot holds.
+
+use crate::data::{Cardinality, Tense};
+use crate::hash::combine;
+use crate::lexicon::Lexicon;
+use crate::matcher::{self, Match};
+use crate::pattern::{PatternId, Role, Test};
+use crate::phrase::{self, Head};
+use crate::token::sequence;
+use crate::value::{self, Shape, Value};
+use crate::{Class, Cues, Inflection, Kind, Marks, Mood, Sentence, Token};
+
+/// How many values a slot holds at a time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    /// Values add up.
+    #[default]
+    Many,
+    /// Often one, but nothing proves it.
+    Unknown,
+    /// A new value replaces the old.
+    One,
+}
+
+/// What a sentence says. One that no pattern reads is a slot with no value, which can only be affirmed or denied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Claim {
+    /// The subject, the attribute, the conditions and every word that nothing else took.
+    pub slot: u64,
+    /// What the slot holds.
+    pub value: Value,
+    /// The key of the tail, or 0 where there is none.
+    pub detail: u64,
+    /// It denies that the slot holds the value.
+    pub negated: bool,
+    /// It tells how things stand, so that it can replace another claim or be replaced.
+    pub stands: bool,
+    /// How many values the slot holds.
+    pub holds: Holds,
+    /// The pattern that read it.
+    pub pattern: Option<PatternId>,
+}
+
+/// Reads the claim of a reduced sentence, and marks the terms of its value.
+pub(crate) fn read(lexicon: &'static Lexicon, text: &str, sentence: &mut Sentence, head_first: bool) {
+    let negation = main_negation(sentence.head());
+    // Keys are taken without the main negation, so that a claim and its denial share them.
+    let toggle = |sentence: &mut Sentence| negation.inspect(|&at| sentence.terms[at].marks ^= Marks::NEGATED);
+    toggle(sentence);
+    let found = matcher::best(&lexicon.patterns, sentence.head(), sentence.classes, head_first);
+    let mut claim = match &found {
+        Some(found) => from_match(lexicon, text, sentence, found, head_first),
+        None => {
+            describe_subject(sentence, 0..sentence.head().iter().take_while(|term| !is_predicate(term)).count());
+            Claim { slot: gist(sentence.head()), ..Claim::default() }
+        }
+    };
+    toggle(sentence);
+
+    let tail = sentence.tail();
+    let limits = tail
+        .iter()
+        .any(|term| term.is(Class::CONDITION | Class::ENVIRONMENT | Class::HEDGE) && !term.has(Marks::FORMER));
+    if !tail.is_empty() {
+        claim.detail = combine(claim.detail, gist(tail));
+        let is_only_dated = |term: &Token| {
+            term.has(Marks::FORMER) || term.is(Class::SINCE | Class::DEICTIC) || term.is_time() || !term.is_content()
+        };
+        sentence.cues.set(Cues::SAYS_MORE, !tail.iter().all(is_only_dated));
+    }
+    let is_partial = sentence.classes.intersects(Class::PARTIAL | Class::DEICTIC)
+        || sentence.head().first().is_some_and(|first| first.has(Marks::INDEFINITE));
+    claim.stands = matches!(sentence.mood, Mood::Fact | Mood::Rule) && !is_partial;
+    claim.negated = negation.is_some();
+    if is_partial || sentence.cues.contains(Cues::ADDITIVE) {
+        claim.holds = Holds::Many;
+    }
+    let mood = match sentence.mood {
+        Mood::Fact | Mood::Rule => 0,
+        // "Was removed" and "removed" are one event.
+        Mood::Event if found.is_none() && !sentence.cues.contains(Cues::PAST_STATE) => 0,
+        mood => mood as u64,
+    };
+    let checked = u64::from(sentence.cues.contains(Cues::CHECKED)) << 8;
+    claim.slot = combine(claim.slot, mood ^ if limits { claim.detail } else { 0 });
+    claim.detail ^= checked;
+    sentence.claim = claim;
+}
+
+fn is_predicate(term: &Token) -> bool {
+    term.is(Class::COPULA | Class::COLON)
+        || term.is(Class::VERB) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base)
+}
+
+/// The one negated term of the main clause, if the clause has exactly one.
+fn main_negation(head: &[Token]) -> Option<usize> {
+    let opens = Class::CONDITION | Class::RELATIVE | Class::COMMA | Class::AND;
+    let mut negated = (0..head.len()).filter(|&at| head[at].has(Marks::NEGATED));
+    let at = negated.next().filter(|_| negated.next().is_none())?;
+    let is_main = !head[..at].iter().any(|term| term.is(opens)) && !head[at].has(Marks::ASIDE);
+    // "Disabled users" and "the private key" are things, and no denials.
+    let describes = head[at].inflection == Inflection::Past || head[at].is(Class::ADJECTIVE);
+    let is_modifier = describes && head.get(at + 1).is_some_and(Token::is_content);
+    (is_main && !is_modifier).then_some(at)
+}
+
+/// The key of terms in order, without the words that a terse note leaves out.
+fn gist(terms: &[Token]) -> u64 {
+    let is_silent = Class::COPULA | Class::COMMA | Class::COLON | Class::DASH | Class::POSSESSIVE | Class::RELATIVE;
+    sequence(0, terms.iter().filter(|term| !term.is(is_silent)))
+}
+
+fn describe_subject(sentence: &mut Sentence, subject: std::ops::Range<usize>) {
+    let words = || sentence.terms[subject.clone()].iter().filter(|term| term.is_content());
+    let is_named = words().any(|term| term.is_named() && !term.is(Class::NOUN) || term.has(Marks::JOINS));
+    let is_full = words().count() > 1;
+    if is_named || sentence.owner != crate::Owner::Unsaid {
+        sentence.cues |= Cues::NAMED_SUBJECT;
+    }
+    if is_full {
+        sentence.cues |= Cues::FULL_SUBJECT;
+    }
+}
+
+fn from_match(
+    lexicon: &'static Lexicon,
+    text: &str,
+    sentence: &mut Sentence,
+    found: &Match,
+    head_first: bool,
+) -> Claim {
+    let pattern = &lexicon.patterns.list[found.pattern];
+    if pattern.tense == Tense::Change {
+        lift_date(sentence, found.end);
+    }
+    for capture in &found.captures {
+        let mark = match capture.role {
+            Role::Value => Marks::VALUE,
+            Role::Former => Marks::FORMER,
+            Role::Subject | Role::Lead => {
+                describe_subject(sentence, capture.range.clone());
+                continue;
+            }
+            Role::Rest => continue,
+        };
+        sentence.terms[capture.range.clone()].iter_mut().for_each(|term| term.marks |= mark);
+    }
+    let head = sentence.head();
+    let captured = |role: Role| {
+        found.captures.iter().filter(move |capture| capture.role == role).map(|capture| &head[capture.range.clone()])
+    };
+
+    // What no element took is keyed like a phrase before the subject, so "the port is 80 in staging" is "the staging port".
+    let mut slot = phrase::key(0, &head[found.end..]);
+    for capture in &found.captures {
+        let terms = &head[capture.range.clone()];
+        match capture.role {
+            Role::Subject => slot = phrase::key(slot, terms),
+            Role::Lead | Role::Rest => slot = combine(slot, gist(terms)),
+            Role::Value | Role::Former => {}
+        }
+    }
+    let subject = captured(Role::Subject).last().and_then(|terms| Head::of(terms, head_first));
+    let is_place = found.captures.iter().any(|capture| capture.test == Test::Place);
+    let says_it = |noun: &Token, attribute: u64| noun.key == attribute || is_place && noun.is(Class::SITE);
+    if let Some(attribute) =
+        pattern.attribute.filter(|&key| !subject.as_ref().is_some_and(|subject| says_it(subject.noun, key)))
+    {
+        slot = combine(slot, attribute);
+    }
+    let (value, sort) = Value::read(lexicon, text, captured(Role::Value).next().map_or(&[], value::core), is_place);
+    let is_rival = found.captures.iter().any(|capture| capture.test == Test::Rival);
+    slot = combine(slot, if is_rival { value.family.into() } else { sort });
+
+    let former = captured(Role::Former).next().map(gist);
+    let holds = holds(pattern.holds, subject.as_ref(), value.shape, captured(Role::Value).next().map_or(0, <[_]>::len));
+    let lasts = pattern.tense == Tense::Lasting || subject.is_some_and(|subject| subject.has(Class::LASTING));
+    if former.is_some() {
+        sentence.cues |= Cues::NAMES_FORMER;
+    }
+    let is_told = matches!(sentence.mood, Mood::Fact | Mood::Event);
+    if pattern.tense == Tense::Change && is_told {
+        sentence.cues |= Cues::CHANGED;
+    }
+    if is_told && (lasts || pattern.tense == Tense::Change) {
+        sentence.mood = Mood::Fact;
+    }
+    // With no new value, what is gone is all that the sentence says.
+    let slot = if value.shape == Shape::None { combine(slot, former.unwrap_or(0)) } else { slot };
+    let detail = former.filter(|_| value.shape != Shape::None).unwrap_or(0);
+    Claim { slot, value, detail, holds, pattern: Some(PatternId(found.pattern as u16)), ..Claim::default() }
+}
+
+/// Makes a tail of the date of a change, which does not limit the new state.
+fn lift_date(sentence: &mut Sentence, rest: usize) {
+    let is_date = |term: &Token| {
+        term.kind == Kind::Date || term.is(Class::PREPOSITION) || term.kind == Kind::Number && term.family == 0
+    };
+    if sentence.head()[rest..].iter().all(is_date) {
+        sentence.head_len = rest;
+    }
+}
+
+fn holds(declared: Cardinality, subject: Option<&Head<'_>>, shape: Shape, value_terms: usize) -> Holds {
+    let is_vague = subject.is_some_and(|subject| subject.is_one_of_many());
+    let by_noun = |subject: &Head<'_>, is_key: bool| {
+        let is_attribute = subject.has(Class::SINGLING) || subject.noun.is(Class::ATTRIBUTE) && !subject.is_plural();
+        let is_setting = is_key
+            && value_terms == 1
+            && (subject.noun.kind == Kind::Code || subject.noun.kind == Kind::Word && !subject.noun.is(Class::VERB));
+        let is_described = subject.is_owned || subject.words.len() > 1 && (subject.is_definite() || is_key);
+        match shape {
+            _ if is_vague => Holds::Many,
+            Shape::Quantity => Holds::One,
+            Shape::Description if is_key && is_attribute && value_terms == 1 => Holds::One,
+            Shape::Description if is_attribute || is_key => Holds::Unknown,
+            Shape::Description => Holds::Many,
+            _ if is_attribute && (value_terms <= 4 || shape != Shape::Plain) => Holds::One,
+            _ if subject.is_plural() => {
+                if is_key {
+                    Holds::Unknown
+                } else {
+                    Holds::Many
+                }
+            }
+            _ if is_setting => Holds::One,
+            Shape::Named
+                if is_described && !is_key && subject.noun.kind != Kind::Name && !subject.noun.is(Class::PERSON) =>
+            {
+                Holds::One
+            }
+            Shape::Named if subject.noun.kind != Kind::Name || is_key => Holds::Unknown,
+            Shape::Plain if subject.is_owned || is_key => Holds::Unknown,
+            _ => Holds::Many,
+        }
+    };
+    match (declared, subject) {
+        (Cardinality::Many, _) => Holds::Many,
+        (Cardinality::ByNoun | Cardinality::ByKey, Some(subject)) => by_noun(subject, declared == Cardinality::ByKey),
+        (Cardinality::ByNoun | Cardinality::ByKey, None) => Holds::Many,
+        // "My friend lives in Porto" may be another friend each time.
+        (_, Some(subject)) if subject.words[0].has(Marks::INDEFINITE) || is_vague && subject.noun.is(Class::PERSON) => {
+            Holds::Many
+        }
+        (Cardinality::Unknown, _) => Holds::Unknown,
+        (Cardinality::One, _) => Holds::One,
+    }
+}

@@ -1,0 +1,102 @@
+//! Every word of every language, found by its spelling.
+
+mod build;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::pattern::Patterns;
+use crate::{Class, Inflection, data};
+
+/// More languages than this need a wider vote in `annotate`.
+pub(crate) const MAX_LANGUAGES: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Lexicon {
+    /// By the folded spelling of a word, or of the first words of a phrase.
+    pub spellings: FxHashMap<u64, Spelling>,
+    /// Entry 0 stands for no word.
+    pub words: Vec<Word>,
+    pub grammars: Vec<Grammar>,
+    pub patterns: Patterns,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Spelling {
+    /// The first of the words that are spelled so, or 0.
+    pub word: u32,
+    /// A longer phrase begins so.
+    pub continues: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Word {
+    pub key: u64,
+    pub class: Class,
+    /// For a place, the signature of the places that it lies in.
+    pub within: u64,
+    pub figure: Figure,
+    /// The same spelling in the next language, or 0.
+    pub next: u32,
+    pub family: u16,
+    pub language: u8,
+    pub inflection: Inflection,
+    /// It means the opposite of its key.
+    pub opposite: bool,
+}
+
+/// What a word adds to a number or date.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Figure {
+    #[default]
+    None,
+    Number(f64),
+    Month(u8),
+    Weekday(u8),
+    /// Multiplies a number into the base unit of a dimension, and is a plain factor where that is 0.
+    Unit(u16, f64),
+    /// Makes a number a time of day, with this many hours added before noon.
+    Hour(u8),
+    /// Makes a number an ordinal.
+    Ordinal,
+}
+
+/// What a language does with words that it does not list.
+#[derive(Default)]
+pub(crate) struct Grammar {
+    pub mixes: bool,
+    pub head_first: bool,
+    /// Longest first.
+    pub endings: Vec<Ending>,
+}
+
+pub(crate) struct Ending {
+    pub written: String,
+    pub base: String,
+    pub inflection: Inflection,
+    pub class: Class,
+}
+
+pub(crate) fn lexicon() -> &'static Lexicon {
+    static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| build::lexicon(&data::languages()));
+    &LEXICON
+}
+
+impl Lexicon {
+    #[inline]
+    pub(crate) fn spelling(&self, surface: u64) -> Spelling {
+        self.spellings.get(&surface).copied().unwrap_or_default()
+    }
+
+    /// The word `first` and those spelled like it in other languages, with their numbers.
+    #[inline]
+    pub(crate) fn homographs(&self, first: u32) -> impl Iterator<Item = (u32, &Word)> {
+        let next = |&at: &u32| Some(self.words[at as usize].next);
+        std::iter::successors(Some(first), next).take_while(|&at| at != 0).map(|at| (at, &self.words[at as usize]))
+    }
+
+    pub(crate) fn has(&self, surface: u64, class: Class) -> bool {
+        self.homographs(self.spelling(surface).word).any(|(_, word)| word.class.intersects(class))
+    }
+}

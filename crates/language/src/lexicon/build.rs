@@ -1,0 +1,252 @@
+//! Compiles the data files into a [`Lexicon`].
+
+use rustc_hash::FxHashMap;
+
+use super::{Ending, Figure, Grammar, Lexicon, MAX_LANGUAGES, Word};
+use crate::data::{Language, Lists, headed, items};
+use crate::hash::{self, bits, combine};
+use crate::pattern::Patterns;
+use crate::scan::Scanner;
+use crate::{Class, Inflection, spelling};
+
+pub(crate) fn lexicon(languages: &[Language]) -> Lexicon {
+    assert!(languages.len() <= MAX_LANGUAGES, "too many languages");
+    let mut lexicon = Lexicon { words: vec![Word::default()], ..Lexicon::default() };
+    lexicon.spellings.reserve(16_000);
+    let mut families = Families::default();
+    let mut patterns = Patterns::default();
+    for (number, language) in languages.iter().enumerate() {
+        let lemmas = Lemmas::read(language, &mut families);
+        lemmas.insert_into(&mut lexicon, language, number as u8);
+        lexicon.grammars.push(grammar(language));
+        let key = |word: &str| lemmas.index.get(word).map(|&at| lemmas.list[at].word.key);
+        for pattern in &language.pattern {
+            patterns.add(pattern, &key);
+        }
+    }
+    lexicon.patterns = patterns;
+    lexicon
+}
+
+/// Numbers the families and dimensions, which all languages share by name.
+#[derive(Default)]
+struct Families<'a>(FxHashMap<&'a str, u16>);
+
+impl<'a> Families<'a> {
+    fn number(&mut self, name: &'a str) -> u16 {
+        let next = self.0.len() as u16 + 1;
+        *self.0.entry(name).or_insert(next)
+    }
+}
+
+struct Lemma<'a> {
+    text: &'a str,
+    word: Word,
+    /// Past forms that no rule gives.
+    irregular: Vec<&'a str>,
+    /// Its last letter doubles before a vowel.
+    doubles: bool,
+}
+
+/// The dictionary forms of one language.
+#[derive(Default)]
+struct Lemmas<'a> {
+    list: Vec<Lemma<'a>>,
+    index: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Lemmas<'a> {
+    fn read(language: &'a Language, families: &mut Families<'a>) -> Self {
+        let mut lemmas = Self::default();
+        for (lists, part) in
+            [(&language.words, Class::empty()), (&language.verbs, Class::VERB), (&language.nouns, Class::NOUN)]
+        {
+            for (names, list) in lists {
+                let named = names.split('-').filter(|&name| name != "plain").map(Class::named);
+                let class = named.fold(part, Class::union);
+                items(list).for_each(|item| lemmas.get(item).class |= class);
+            }
+        }
+        for (lists, class) in [(&language.families, Class::empty()), (&language.rivals, Class::RIVAL)] {
+            for (name, list) in lists {
+                let family = families.number(name);
+                for item in items(list) {
+                    let word = lemmas.get(item);
+                    (word.family, word.class) = (family, word.class | class);
+                }
+            }
+        }
+        lemmas.read_places(language, families.number("place"));
+        lemmas.read_figures(language, families);
+        for (lines, opposite) in [(&language.synonyms, false), (&language.opposites, true)] {
+            for line in lines {
+                let (head, others) = headed(line);
+                let head = *lemmas.get(head);
+                for other in others {
+                    let word = lemmas.get(other);
+                    let figure = if word.figure == Figure::None { head.figure } else { word.figure };
+                    // What is true of finishing or removing is not true of its opposite.
+                    let inherited = if opposite { head.class - Class::DONE - Class::TODO } else { head.class };
+                    *word = Word { class: word.class | inherited, opposite, figure, ..head };
+                }
+            }
+        }
+        lemmas
+    }
+
+    fn read_places(&mut self, language: &'a Language, family: u16) {
+        for line in &language.places {
+            let (region, parts) = headed(line);
+            let region = self.get(region);
+            (region.family, region.class) = (family, region.class | Class::REGION);
+            let within = region.within | bits(region.key);
+            for part in parts {
+                let word = self.get(part);
+                (word.family, word.within) = (family, word.within | within);
+            }
+        }
+    }
+
+    fn read_figures(&mut self, language: &'a Language, families: &mut Families<'a>) {
+        let amount = |text: &str| text.parse::<f64>().unwrap_or_else(|_| panic!("{text} is no number"));
+        for line in &language.numbers {
+            let (value, names) = headed(line);
+            names.for_each(|name| self.get(name).figure = Figure::Number(amount(value)));
+        }
+        for (lists, figure) in
+            [(&language.months, Figure::Month as fn(u8) -> Figure), (&language.weekdays, Figure::Weekday)]
+        {
+            for (number, names) in (1..).zip(lists) {
+                items(names).for_each(|name| self.get(name).figure = figure(number));
+            }
+        }
+        for (dimension, lines) in &language.units {
+            for line in lines {
+                let (value, names) = headed(line);
+                let figure = match dimension.as_str() {
+                    "factor" => Figure::Unit(0, amount(value)),
+                    "clock" => Figure::Hour(amount(value) as u8),
+                    "ordinal" => Figure::Ordinal,
+                    _ => Figure::Unit(families.number(dimension), amount(value)),
+                };
+                names.for_each(|name| self.get(name).figure = figure);
+            }
+        }
+    }
+
+    /// The word for `take/took/taken`, `stop*` or `port`, made if it is new.
+    fn get(&mut self, item: &'a str) -> &mut Word {
+        let has_forms = item.rsplit_once('/').is_some_and(|(_, last)| last.len() > 2);
+        let mut forms = item.split(move |c| c == '/' && has_forms);
+        let written = forms.next().unwrap_or(item);
+        let text = written.strip_suffix('*').unwrap_or(written);
+        let at = *self.index.entry(text).or_insert_with(|| {
+            let word = Word { key: hash::exact(text.as_bytes()), ..Word::default() };
+            self.list.push(Lemma { text, word, irregular: Vec::new(), doubles: false });
+            self.list.len() - 1
+        });
+        let lemma = &mut self.list[at];
+        lemma.irregular.extend(forms);
+        lemma.doubles |= text.len() < written.len();
+        &mut lemma.word
+    }
+
+    fn insert_into(&self, lexicon: &mut Lexicon, language: &Language, number: u8) {
+        let mut forms = Vec::new();
+        for lemma in &self.list {
+            let word = Word { language: number, ..lemma.word };
+            let inflection = if word.class.contains(Class::PAST) { Inflection::Past } else { Inflection::Base };
+            insert(lexicon, lemma.text, Word { inflection, ..word });
+            if word.class.contains(Class::VERB) {
+                // In a verb of several words, the first inflects.
+                let (first, rest) = lemma.text.split_at(lemma.text.find(' ').unwrap_or(lemma.text.len()));
+                let first = self.index.get(first).map_or((first, lemma), |&at| (first, &self.list[at]));
+                inflect(first, &language.verb_forms, |form, inflection| {
+                    forms.push((form + rest, Word { inflection, ..word }));
+                });
+            }
+            if word.class.contains(Class::NOUN) {
+                inflect((lemma.text, lemma), &language.noun_forms, |form, inflection| {
+                    forms.push((form, Word { inflection, ..word }));
+                });
+            }
+        }
+        // A word that is listed beats a form that a rule gives.
+        for (form, word) in &forms {
+            insert(lexicon, form, *word);
+        }
+    }
+}
+
+fn inflection(name: &str) -> Inflection {
+    match name {
+        "plural" => Inflection::Plural,
+        "past" => Inflection::Past,
+        "gerund" => Inflection::Gerund,
+        _ => Inflection::Base,
+    }
+}
+
+fn rules(list: &str) -> impl Iterator<Item = (&str, &str)> {
+    items(list).map(|rule| rule.split_once('>').unwrap_or_else(|| panic!("the rule {rule} lacks its >")))
+}
+
+fn inflect((text, lemma): (&str, &Lemma<'_>), forms: &Lists, mut emit: impl FnMut(String, Inflection)) {
+    for (name, list) in forms {
+        let inflection = inflection(name);
+        if inflection == Inflection::Past && !lemma.irregular.is_empty() {
+            lemma.irregular.iter().for_each(|&form| emit(form.to_owned(), inflection));
+        } else if let Some((stem, ending)) = rules(list).find_map(|(from, to)| Some((text.strip_suffix(from)?, to))) {
+            let doubled = if lemma.doubles && inflection != Inflection::Plural { &stem[stem.len() - 1..] } else { "" };
+            emit([stem, doubled, ending].concat(), inflection);
+        }
+    }
+}
+
+fn insert(lexicon: &mut Lexicon, text: &str, word: Word) {
+    if text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        link(lexicon, hash::exact(text.as_bytes()), word);
+        if let Some(squeezed) = spelling::squeezed(text.as_bytes()) {
+            link(lexicon, hash::exact(&squeezed), word);
+        }
+        return;
+    }
+    // A capital in a unit is there because it counts: Mb is not MB.
+    if matches!(word.figure, Figure::Unit(..)) && text.contains(char::is_uppercase) {
+        return link(lexicon, hash::exact(text.as_bytes()), word);
+    }
+    let mut tokens = Vec::new();
+    let mut scanner = Scanner::new(text, lexicon);
+    while scanner.next_sentence(&mut tokens).is_some() {}
+    let phrase = tokens.iter().map(|token| token.surface).reduce(|prefix, next| {
+        lexicon.spellings.entry(prefix).or_default().continues = true;
+        combine(prefix, next)
+    });
+    link(lexicon, phrase.unwrap_or_else(|| panic!("{text:?} has no tokens")), word);
+}
+
+fn link(lexicon: &mut Lexicon, surface: u64, word: Word) {
+    let last = lexicon.homographs(lexicon.spelling(surface).word).last().map(|(at, last)| (at, last.language));
+    let number = lexicon.words.len() as u32;
+    match last {
+        Some((_, language)) if language == word.language => return,
+        Some((at, _)) => lexicon.words[at as usize].next = number,
+        None => lexicon.spellings.entry(surface).or_default().word = number,
+    }
+    lexicon.words.push(word);
+}
+
+fn grammar(language: &Language) -> Grammar {
+    let mut endings = Vec::new();
+    for (name, list) in &language.endings {
+        let class = if name == "adjective" { Class::ADJECTIVE } else { Class::empty() };
+        endings.extend(rules(list).map(|(written, base)| Ending {
+            written: written.to_owned(),
+            base: base.to_owned(),
+            inflection: inflection(name),
+            class,
+        }));
+    }
+    endings.sort_by_key(|ending| std::cmp::Reverse(ending.written.len()));
+    Grammar { mixes: language.mixes, head_first: language.head_first, endings }
+}

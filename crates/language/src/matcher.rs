@@ -1,0 +1,200 @@
+//! Finds the pattern that reads a clause.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::pattern::{Element, Form, Patterns, Role, Test};
+use crate::phrase::Head;
+use crate::value::{self, MAX_VALUE_TERMS};
+use crate::{Class, Inflection, Kind, Marks, Token};
+
+/// A longer clause is prose, and matching it would take time that grows with its square.
+const MAX_TERMS: usize = 48;
+
+pub(crate) struct Capture {
+    pub role: Role,
+    pub test: Test,
+    pub range: Range<usize>,
+}
+
+pub(crate) struct Match {
+    pub pattern: usize,
+    pub captures: SmallVec<[Capture; 4]>,
+    /// Where the terms begin that no element took.
+    pub end: usize,
+}
+
+impl Match {
+    fn agrees_with(&self, other: &Self) -> bool {
+        let reading = |capture: &Capture| (capture.role, capture.range.clone());
+        self.pattern == other.pattern && self.captures.iter().map(reading).eq(other.captures.iter().map(reading))
+    }
+}
+
+/// The most specific match. Where two that differ are equally specific there is none, so their order cannot matter.
+pub(crate) fn best(patterns: &Patterns, terms: &[Token], classes: Class, head_first: bool) -> Option<Match> {
+    if terms.len() > MAX_TERMS {
+        return None;
+    }
+    let (mut best, mut best_weight) = (None, 0);
+    for form in patterns.candidates(terms, classes) {
+        if form.weight + MAX_RANK < best_weight {
+            continue;
+        }
+        let mut search =
+            Search { terms, head_first, found: Match { pattern: form.pattern, captures: SmallVec::new(), end: 0 } };
+        if !search.matches(&form.elements, 0) {
+            continue;
+        }
+        let weight = search.weight(form);
+        if weight > best_weight {
+            (best, best_weight) = (Some(search.found), weight);
+        } else if weight == best_weight && !best.as_ref().is_some_and(|best| search.found.agrees_with(best)) {
+            best = None;
+        }
+    }
+    best
+}
+
+/// The most that an attribute's rank adds to a form's weight.
+const MAX_RANK: u32 = 2;
+
+struct Search<'a> {
+    terms: &'a [Token],
+    head_first: bool,
+    found: Match,
+}
+
+impl Search<'_> {
+    fn weight(&self, form: &Form) -> u32 {
+        let mut attributes = self.found.captures.iter().filter(|capture| capture.test == Test::Attribute);
+        form.weight + attributes.next().map_or(0, |capture| self.rank(&self.terms[capture.range.clone()]).into())
+    }
+
+    fn rank(&self, phrase: &[Token]) -> u8 {
+        Head::of(phrase, self.head_first).map_or(0, |head| head.attribute_rank())
+    }
+
+    fn matches(&mut self, elements: &[Element], at: usize) -> bool {
+        let Some((&element, rest)) = elements.split_first() else {
+            self.found.end = at;
+            return self.terms.get(at).is_none_or(|next| next.is(Class::PREPOSITION | Class::CONDITION));
+        };
+        let Element::Capture(role, test) = element else { return self.fits(element, at) && self.matches(rest, at + 1) };
+        let longest = match (role, test) {
+            (_, Test::Measure | Test::Rival | Test::Name | Test::Version) => 1,
+            (Role::Value | Role::Former, _) => MAX_VALUE_TERMS,
+            _ => MAX_TERMS,
+        };
+        // Longest first, so that of several numbers the last is the value.
+        for end in (at + usize::from(role != Role::Rest)..=self.terms.len().min(at + longest)).rev() {
+            if rest.first().is_some_and(|&next| !self.fits(next, end)) || !self.accepts(role, test, at..end) {
+                continue;
+            }
+            self.found.captures.push(Capture { role, test, range: at..end });
+            if self.matches(rest, end) {
+                return true;
+            }
+            self.found.captures.pop();
+        }
+        false
+    }
+
+    /// Whether `element` can begin at `at`.
+    #[inline]
+    fn fits(&self, element: Element, at: usize) -> bool {
+        let Some(term) = self.terms.get(at) else { return matches!(element, Element::Capture(Role::Rest, _)) };
+        let is_tense = |is_past: bool| !is_past || term.inflection == Inflection::Past;
+        match element {
+            Element::Word { key, is_past } => term.literal_key() == key && is_tense(is_past),
+            Element::Class { class, is_past } => {
+                term.class.contains(class) && term.kind != Kind::Name && is_tense(is_past)
+            }
+            Element::Capture(_, Test::Measure | Test::Version | Test::Time) => term.is_quantity(),
+            Element::Capture(_, Test::Rival) => term.is(Class::RIVAL),
+            Element::Capture(..) => true,
+        }
+    }
+
+    fn accepts(&self, role: Role, test: Test, range: Range<usize>) -> bool {
+        let terms = &self.terms[range.clone()];
+        let suits_role = match role {
+            Role::Subject => is_subject(terms),
+            Role::Lead => !has_open_clause(terms),
+            Role::Rest => {
+                !terms.iter().take_while(|term| !term.is(Class::CONDITION | Class::RELATIVE)).any(Token::is_surely_verb)
+            }
+            Role::Value | Role::Former => value::is_simple(terms),
+        };
+        let core = if role == Role::Value { value::core(terms) } else { terms };
+        suits_role
+            && match test {
+                Test::Any => true,
+                Test::Attribute => self.rank(terms) > 0,
+                Test::Place => {
+                    !core[0].is_quantity()
+                        && !core[0].has(Marks::INDEFINITE)
+                        && !core.iter().any(|term| term.is(Class::VAGUE))
+                }
+                Test::Path => core.last().is_some_and(|term| term.kind == Kind::Path),
+                Test::Quantity => core[0].is_quantity(),
+                Test::Time => core.iter().all(Token::is_time),
+                Test::Version => matches!(core[0].kind, Kind::Number | Kind::Version) && core[0].family == 0,
+                Test::Measure => self.measures(range.start),
+                Test::Name => {
+                    core[0].is_named() && !core[0].is(Class::NUMBERED) || core[0].family != 0 && !core[0].is_quantity()
+                }
+                Test::Proper => core[0].is_named(),
+                Test::Command => core.iter().all(Token::is_literal) && (core.len() > 1 || core[0].kind == Kind::Path),
+                Test::Rival => core[0].is(Class::RIVAL),
+                Test::Has(class) => terms.iter().any(|term| term.is(class)),
+            }
+    }
+
+    /// Whether the number at `at` measures, counts or sets something, and does not identify it.
+    fn measures(&self, at: usize) -> bool {
+        let (before, term, after) = (&self.terms[..at], &self.terms[at], self.terms.get(at + 1));
+        let previous = before.last();
+        if before.iter().any(|term| term.is(Class::MANY) && term.is(Class::VERB))
+            || term.has(Marks::DEFINITE | Marks::INDEFINITE)
+        {
+            return false;
+        }
+        match term.kind {
+            Kind::Number if term.family != 0 => true,
+            Kind::Number | Kind::Version => {
+                let counts = after.is_some_and(|next| {
+                    next.inflection == Inflection::Plural || next.is(Class::NOUN) && !next.is(Class::VERB)
+                });
+                let is_set = |word: &Token| {
+                    word.is(Class::ATTRIBUTE) || word.is_named() && (word.family != 0 || term.kind == Kind::Version)
+                };
+                previous.is_some_and(|word| !word.is(Class::NUMBERED) && (is_set(word) || counts && !word.is_named()))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether the terms can be the whole subject of the clause's main verb.
+fn is_subject(terms: &[Token]) -> bool {
+    terms.last().is_some_and(Token::is_content)
+        && !has_open_clause(terms)
+        && !terms.iter().any(|term| term.is(Class::COPULA))
+}
+
+/// Whether what follows the terms belongs to a condition or an embedded clause that they open.
+fn has_open_clause(terms: &[Token]) -> bool {
+    let opens = |at: usize| {
+        // "The music that she plays" is closed by its own verb; "check that the port" is not.
+        let is_closed = || {
+            at > 0
+                && terms[at - 1].is(Class::NOUN)
+                && terms[at + 1..].iter().any(|term| term.is(Class::VERB) && term.inflection != Inflection::Base)
+        };
+        terms[at].is(Class::CONDITION) && !terms[at].has(Marks::DEFINITE)
+            || terms[at].is(Class::RELATIVE) && !is_closed()
+    };
+    (0..terms.len()).any(opens)
+}

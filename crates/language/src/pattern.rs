@@ -1,0 +1,225 @@
+//! The pattern language, compiled once into flat forms that are indexed by a word that they need.
+//!
+//! A form is a sequence of words, `@class`es and `{role:test}` captures. `(a|b c)` is a choice, a `?` after anything
+//! makes it optional, and `.past` after a word or class asks for that inflection.
+
+use rustc_hash::FxHashMap;
+
+use crate::data::{self, Cardinality, Tense};
+use crate::hash::{self, bits};
+use crate::{Class, Token};
+
+/// Names a pattern of the data files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PatternId(pub(crate) u16);
+
+impl PatternId {
+    /// Its `id`.
+    pub fn name(self) -> &'static str {
+        &crate::lexicon::lexicon().patterns.list[usize::from(self.0)].id
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Patterns {
+    pub list: Vec<Pattern>,
+    by_word: FxHashMap<u64, Vec<Form>>,
+    /// The forms that name no word.
+    general: Vec<Form>,
+}
+
+pub(crate) struct Pattern {
+    pub id: String,
+    /// The key of the word that the pattern adds to the subject.
+    pub attribute: Option<u64>,
+    pub holds: Cardinality,
+    pub tense: Tense,
+}
+
+pub(crate) struct Form {
+    pub pattern: usize,
+    pub elements: Vec<Element>,
+    /// How specific it is. Of the forms that match, the most specific reads the sentence.
+    pub weight: u32,
+    needs_words: u64,
+    needs_classes: Class,
+    needs_quantity: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Element {
+    Word { key: u64, is_past: bool },
+    Class { class: Class, is_past: bool },
+    Capture(Role, Test),
+}
+
+/// What captured terms are to the claim.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A noun phrase that goes into the slot.
+    Subject,
+    /// Other words that go into the slot: those before the value.
+    Lead,
+    /// Those after it, if there are any.
+    Rest,
+    Value,
+    /// The value that no longer holds.
+    Former,
+}
+
+/// What captured terms must be like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Test {
+    Any,
+    /// A phrase that names an attribute.
+    Attribute,
+    Place,
+    Path,
+    Quantity,
+    Time,
+    /// A bare number or a version.
+    Version,
+    /// One number that measures or counts.
+    Measure,
+    /// One name.
+    Name,
+    /// A phrase that starts with a name.
+    Proper,
+    /// A command of several words, or a script.
+    Command,
+    /// One word with rivals.
+    Rival,
+    /// Some term is of this class.
+    Has(Class),
+}
+
+impl Patterns {
+    /// Compiles a pattern. `key` gives the key of a word of its language.
+    pub(crate) fn add(&mut self, pattern: &data::Pattern, key: &dyn Fn(&str) -> Option<u64>) {
+        let key =
+            |word: &str| key(word).unwrap_or_else(|| panic!("pattern {} uses the unlisted word {word}", pattern.id));
+        let number = self.list.len();
+        self.list.push(Pattern {
+            id: pattern.id.clone(),
+            attribute: pattern.attribute.as_ref().map(|word| hash::exact(word.as_bytes())),
+            holds: pattern.holds,
+            tense: pattern.tense,
+        });
+        for parts in pattern.forms.iter().flat_map(|form| expand(form)) {
+            let form = Form::new(number, parts.iter().map(|part| element(part, &key)).collect());
+            // The longest word is the rarest, near enough.
+            let words = parts.iter().zip(&form.elements).filter_map(|(part, element)| match element {
+                Element::Word { key, .. } => Some((part.len(), *key)),
+                _ => None,
+            });
+            match words.max() {
+                Some((_, trigger)) => self.by_word.entry(trigger).or_default().push(form),
+                None => self.general.push(form),
+            }
+        }
+    }
+
+    /// The forms that may match: all whose words and classes occur in `terms`, and few others.
+    pub(crate) fn candidates<'a>(&'a self, terms: &'a [Token], classes: Class) -> impl Iterator<Item = &'a Form> {
+        let known = || terms.iter().filter(|term| term.word != 0);
+        let words = known().fold(0, |words, term| words | bits(term.literal_key()));
+        let has_quantity = terms.iter().any(Token::is_quantity);
+        let triggered = known().filter_map(|term| self.by_word.get(&term.literal_key())).flatten();
+        triggered.chain(&self.general).filter(move |form| {
+            form.needs_words & !words == 0
+                && classes.contains(form.needs_classes)
+                && (has_quantity || !form.needs_quantity)
+        })
+    }
+}
+
+impl Form {
+    fn new(pattern: usize, elements: Vec<Element>) -> Self {
+        let mut form =
+            Self { pattern, elements, weight: 0, needs_words: 0, needs_classes: Class::empty(), needs_quantity: false };
+        for element in &form.elements {
+            form.weight += match *element {
+                Element::Word { key, .. } => {
+                    form.needs_words |= bits(key);
+                    8
+                }
+                Element::Class { class, .. } => {
+                    form.needs_classes |= class;
+                    if class == Class::PREPOSITION { 1 } else { 6 }
+                }
+                Element::Capture(_, Test::Any | Test::Attribute) => 0,
+                Element::Capture(_, test) => {
+                    form.needs_quantity |= matches!(test, Test::Quantity | Test::Time | Test::Version | Test::Measure);
+                    match test {
+                        Test::Has(class) => form.needs_classes |= class,
+                        Test::Rival => form.needs_classes |= Class::RIVAL,
+                        _ => {}
+                    }
+                    match test {
+                        Test::Has(_) | Test::Name | Test::Proper => 1,
+                        Test::Rival | Test::Place => 2,
+                        _ => 3,
+                    }
+                }
+            };
+        }
+        form
+    }
+}
+
+/// Every plain sequence that the choices and options of `form` allow.
+fn expand(form: &str) -> Vec<Vec<&str>> {
+    let mut sequences = vec![Vec::new()];
+    let mut rest = form.trim_start();
+    while !rest.is_empty() {
+        let (options, after) = match rest.strip_prefix('(') {
+            Some(group) => group.split_once(')').unwrap_or_else(|| panic!("unclosed choice in {form}")),
+            None => rest.split_at(rest.find([' ', '?']).unwrap_or(rest.len())),
+        };
+        let options: Vec<&str> = options.split('|').chain(after.starts_with('?').then_some("")).collect();
+        let extend = |sequence: &Vec<_>| {
+            options
+                .iter()
+                .map(|option| [sequence.clone(), option.split_whitespace().collect()].concat())
+                .collect::<Vec<_>>()
+        };
+        sequences = sequences.iter().flat_map(extend).collect();
+        rest = after.trim_start_matches(['?', ' ']);
+    }
+    sequences
+}
+
+fn element(part: &str, key: &dyn Fn(&str) -> u64) -> Element {
+    if let Some(capture) = part.strip_prefix('{').and_then(|part| part.strip_suffix('}')) {
+        let (role, test) = capture.split_once(':').unwrap_or((capture, "any"));
+        let role = match role {
+            "subject" => Role::Subject,
+            "lead" => Role::Lead,
+            "rest" => Role::Rest,
+            "value" => Role::Value,
+            "former" => Role::Former,
+            _ => panic!("a pattern has the unknown role {role}"),
+        };
+        let test = match test {
+            "any" => Test::Any,
+            "attribute" => Test::Attribute,
+            "place" => Test::Place,
+            "path" => Test::Path,
+            "quantity" => Test::Quantity,
+            "time" => Test::Time,
+            "version" => Test::Version,
+            "measure" => Test::Measure,
+            "name" => Test::Name,
+            "proper" => Test::Proper,
+            "command" => Test::Command,
+            "rival" => Test::Rival,
+            class => Test::Has(Class::named(class.trim_start_matches('@'))),
+        };
+        return Element::Capture(role, test);
+    }
+    let (name, is_past) = part.strip_suffix(".past").map_or((part, false), |name| (name, true));
+    match name.strip_prefix('@') {
+        Some(class) => Element::Class { class: Class::named(class), is_past },
+        None => Element::Word { key: key(&name.replace('_', " ")), is_past },
+    }
+}

@@ -1,0 +1,188 @@
+//! Gives every spelling of a number, measure, date or time of day one token with one key.
+
+use crate::hash::{self, bits, combine};
+use crate::lexicon::{Figure, Lexicon};
+use crate::{Class, Kind, Marks, Token};
+
+/// Beyond this many digits a float would make two numbers one.
+const MAX_DIGITS: usize = 15;
+
+pub(crate) fn join(lexicon: &Lexicon, text: &str, tokens: &mut Vec<Token>) {
+    let (mut read, mut written) = (0, 0);
+    while read < tokens.len() {
+        let rest = Rest { lexicon, text, tokens: &tokens[read..] };
+        let mut token = rest.tokens[0];
+        let is_figure = token.kind == Kind::Number || token.word != 0 && rest.figure(0) != Figure::None;
+        if let Some(quantity) =
+            is_figure.then(|| rest.date().or_else(|| rest.clock()).or_else(|| rest.number())).flatten()
+        {
+            token.absorb(&rest.tokens[quantity.length - 1], quantity.kind, quantity.key);
+            token.family = quantity.dimension;
+            read += quantity.length - 1;
+        }
+        tokens[written] = token;
+        read += 1;
+        written += 1;
+    }
+    tokens.truncate(written);
+}
+
+/// The signature of the shorter versions that `3.11.4` is a case of.
+pub(crate) fn version_prefixes(written: &str) -> u64 {
+    let written = written.trim_start_matches(['v', 'V']);
+    written.match_indices('.').fold(0, |signature, (at, _)| signature | bits(bare_key(&written[..at])))
+}
+
+struct Quantity {
+    length: usize,
+    kind: Kind,
+    key: u64,
+    dimension: u16,
+}
+
+impl Quantity {
+    fn new(length: usize, kind: Kind, parts: &[u64]) -> Self {
+        Self { length, kind, key: parts.iter().fold(kind as u64, |key, &part| combine(key, part)), dimension: 0 }
+    }
+}
+
+/// The tokens from the one being read to the end of the sentence.
+struct Rest<'a> {
+    lexicon: &'a Lexicon,
+    text: &'a str,
+    tokens: &'a [Token],
+}
+
+impl Rest<'_> {
+    fn written(&self, at: usize) -> &str {
+        self.tokens.get(at).map_or("", |token| &self.text[token.span()])
+    }
+
+    fn figure(&self, at: usize) -> Figure {
+        let Some(token) = self.tokens.get(at) else { return Figure::None };
+        if at > 0 && token.is_named() {
+            let cased = self.lexicon.spelling(hash::exact(self.written(at).as_bytes())).word;
+            if let unit @ Figure::Unit(..) = self.lexicon.words[cased as usize].figure {
+                return unit;
+            }
+        }
+        match self.lexicon.words[token.word as usize].figure {
+            _ if token.kind == Kind::Code || at == 0 && token.has(Marks::JOINED | Marks::JOINS) => Figure::None,
+            // "Three Rivers" is a name, and "may" and "march" are verbs.
+            Figure::Number(_) if token.kind == Kind::Name && !token.has(Marks::INITIAL) => Figure::None,
+            Figure::Month(_) if token.is(Class::HEDGE | Class::VERB) => Figure::None,
+            figure => figure,
+        }
+    }
+
+    fn whole(&self, at: usize, range: std::ops::RangeInclusive<u64>) -> Option<u64> {
+        self.tokens.get(at).filter(|token| token.kind == Kind::Number)?;
+        self.written(at).parse().ok().filter(|number| range.contains(number))
+    }
+
+    /// The position after any ordinal ending, comma, full stop or "of" at `at`.
+    fn after_glue(&self, mut at: usize) -> usize {
+        at += usize::from(self.figure(at) == Figure::Ordinal);
+        at + usize::from(
+            self.tokens.get(at).is_some_and(|token| token.kind == Kind::Punctuation || token.is(Class::OF)),
+        )
+    }
+
+    fn date(&self) -> Option<Quantity> {
+        let month = |at| if let Figure::Month(month) = self.figure(at) { Some(u64::from(month)) } else { None };
+        let (day, month, length) = if let Figure::Weekday(day) = self.figure(0) {
+            return Some(Quantity::new(1, Kind::Weekday, &[day.into()]));
+        } else if let Some(month) = month(0) {
+            match self.whole(1, 1..=31) {
+                Some(day) => (day, month, 2 + usize::from(self.figure(2) == Figure::Ordinal)),
+                None => (0, month, 1),
+            }
+        } else if let Some(day) = self.whole(0, 1..=31) {
+            (day, month(self.after_glue(1))?, self.after_glue(1) + 1)
+        } else {
+            return self.numeric_date();
+        };
+        let at = self.after_glue(length);
+        Some(match self.whole(at, 1000..=2999) {
+            Some(year) => Quantity::new(at + 1, Kind::Date, &[year, month, day]),
+            None => Quantity::new(length, Kind::Date, &[0, month, day]),
+        })
+    }
+
+    fn numeric_date(&self) -> Option<Quantity> {
+        let mut parts = self.written(0).split(['-', '/']);
+        let mut part = || parts.next().and_then(|part| part.parse::<u64>().ok());
+        let parts = [part()?, part()?, part()?];
+        // Day and month may stand either way round before a year, so such a date equals only its own spelling.
+        (parts[0] > 999 || parts[2] > 999).then(|| Quantity::new(1, Kind::Date, &parts))
+    }
+
+    fn clock(&self) -> Option<Quantity> {
+        let written = self.written(0);
+        let (hour, minute) = written.split_once(':').unwrap_or((written, "0"));
+        let (hour, minute) = (hour.parse::<u64>().ok()?, minute.parse::<u64>().ok()?);
+        let (hour, length) = match self.figure(1) {
+            Figure::Hour(added) if hour <= 12 && added <= 12 => (hour % 12 + u64::from(added), 2),
+            Figure::Hour(_) => (hour, 2),
+            _ if written.contains(':') => (hour, 1),
+            _ => return None,
+        };
+        (hour <= 24 && minute < 60).then(|| Quantity::new(length, Kind::Clock, &[hour, minute]))
+    }
+
+    fn number(&self) -> Option<Quantity> {
+        // A currency sign stands before its number.
+        let (mut dimension, mut scale, at) = match self.figure(0) {
+            Figure::Unit(dimension, scale) if self.tokens[0].kind == Kind::Symbol => (dimension, scale, 1),
+            _ => (0, 1.0, 0),
+        };
+        let mut length = at + 1;
+        let written = hash::fold(self.written(at));
+        let written = written.trim_start_matches('v');
+        let amount = match (self.figure(at), self.figure(at + 1)) {
+            (Figure::Number(tens), Figure::Number(ones)) if tens >= 20.0 && ones < 10.0 => {
+                length += 1;
+                Some(tens + ones)
+            }
+            (Figure::Number(amount), _) => Some(amount),
+            _ if self.tokens.get(at)?.kind == Kind::Number => amount(written),
+            _ => return None,
+        };
+        while let (0, Figure::Unit(unit, factor)) | (_, Figure::Unit(unit @ 0, factor)) =
+            (dimension, self.figure(length))
+        {
+            (dimension, scale, length) = (dimension.max(unit), scale * factor, length + 1);
+        }
+        if let Some(suffix) = self.tokens.get(length).filter(|token| token.has(Marks::JOINED)) {
+            // "2FA" and "3rd" identify and do not measure.
+            return Some(Quantity::new(length + 1, Kind::Name, &[bare_key(written), suffix.surface]));
+        }
+        let is_bare = length == 1 && self.tokens[0].kind == Kind::Number;
+        let key = match amount {
+            // Without a unit, 3.10 is not 3.1.
+            Some(amount) if !(is_bare && written.contains('.')) => amount_key(amount * scale),
+            _ if is_bare => bare_key(written),
+            _ => combine(bare_key(written), scale.to_bits()),
+        };
+        let kind = if is_bare && written.contains('.') { Kind::Version } else { Kind::Number };
+        let key = if dimension == 0 { key } else { combine(key, dimension.into()) };
+        Some(Quantity { length, kind, key, dimension })
+    }
+}
+
+/// The value of digits with at most one decimal point, and commas only between thousands.
+fn amount(written: &str) -> Option<f64> {
+    let mut groups = written.split('.').next()?.split(',');
+    let has_leading_zero = groups.next().is_some_and(|first| first.len() > 1 && first.starts_with('0'));
+    let is_plain = !has_leading_zero && groups.all(|group| group.len() == 3) && written.len() <= MAX_DIGITS;
+    is_plain.then(|| written.replace(',', "").parse().ok()).flatten()
+}
+
+/// Rounds away the last bits, in which 0.1 hours and 360 seconds differ.
+fn amount_key(amount: f64) -> u64 {
+    combine(1, (amount.to_bits() + 1) >> 2)
+}
+
+fn bare_key(written: &str) -> u64 {
+    amount(written).filter(|_| !written.contains('.')).map_or_else(|| hash::exact(written.as_bytes()), amount_key)
+}

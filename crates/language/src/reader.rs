@@ -1,0 +1,47 @@
+//! Runs the layers over a text, sentence by sentence.
+
+use crate::lexicon::{Lexicon, lexicon};
+use crate::scan::Scanner;
+use crate::{Sentence, Token, annotate, claim, quantity};
+
+/// Reads texts. It keeps its buffers, so one reader a thread allocates next to nothing.
+pub struct Reader {
+    lexicon: &'static Lexicon,
+    tokens: Vec<Token>,
+    sentence: Sentence,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self::with(lexicon())
+    }
+}
+
+impl Reader {
+    pub(crate) fn with(lexicon: &'static Lexicon) -> Self {
+        Self { lexicon, tokens: Vec::new(), sentence: Sentence::default() }
+    }
+
+    /// Shows `visit` each sentence of `text` that says anything. The text must be shorter than 4 GiB.
+    pub fn read(&mut self, text: &str, mut visit: impl FnMut(&Sentence)) {
+        let mut scanner = Scanner::new(text, self.lexicon);
+        loop {
+            self.tokens.clear();
+            let Some(span) = scanner.next_sentence(&mut self.tokens) else { return };
+            let grammar = annotate::annotate(self.lexicon, text, &mut self.tokens);
+            quantity::join(self.lexicon, text, &mut self.tokens);
+            self.sentence.reduce(span, &self.tokens);
+            if !self.sentence.terms.is_empty() || self.sentence.fullness > 0 {
+                claim::read(self.lexicon, text, &mut self.sentence, grammar.head_first);
+                visit(&self.sentence);
+            }
+        }
+    }
+
+    /// The sentences of `text`.
+    pub fn sentences(&mut self, text: &str) -> Vec<Sentence> {
+        let mut sentences = Vec::new();
+        self.read(text, |sentence| sentences.push(sentence.clone()));
+        sentences
+    }
+}

@@ -1,0 +1,29 @@
+//! Which differences in spelling are slips.
+
+use smallvec::SmallVec;
+
+/// Shorter words are too often one letter away from another word: "form" and "from", "later" and "latter".
+pub(crate) const MIN_LETTERS: usize = 7;
+
+/// A long word without its doubled letters, if it has any: the commonest misspelling is to double or not to.
+pub(crate) fn squeezed(word: &[u8]) -> Option<SmallVec<[u8; 32]>> {
+    let has_double = word.len() >= MIN_LETTERS && word.is_ascii() && word.windows(2).any(|pair| pair[0] == pair[1]);
+    has_double.then(|| word.chunk_by(|a, b| a == b).map(|run| run[0]).collect())
+}
+
+/// Whether a word is long enough to be one of a pair that [`is_misspelling`] accepts.
+pub fn may_be_misspelt(token: &crate::Token) -> bool {
+    token.span().len() + 1 >= MIN_LETTERS
+}
+
+/// Whether two ordinary words differ by one slip: two letters swapped, or one left out.
+///
+/// A changed letter is no slip ("complement", "compliment"), nor is anything at the edges, where affixes stand.
+pub fn is_misspelling(a: &str, b: &str) -> bool {
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase());
+    if a.len().max(b.len()) < MIN_LETTERS || !is_plain(a) || !is_plain(b) || strsim::osa_distance(a, b) != 1 {
+        return false;
+    }
+    let is_changed_letter = strsim::hamming(a, b) == Ok(1);
+    !is_changed_letter && a[..1] == b[..1] && a[a.len() - 1..] == b[b.len() - 1..] && !a.ends_with(b) && !b.ends_with(a)
+}

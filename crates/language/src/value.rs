@@ -1,0 +1,106 @@
+//! The value of a claim.
+
+use crate::hash::{bits, combine};
+use crate::lexicon::Lexicon;
+use crate::phrase::is_within_name;
+use crate::quantity::version_prefixes;
+use crate::token::sequence;
+use crate::{Class, Inflection, Kind, Marks, Token};
+
+/// A longer phrase is a description, which another description does not replace.
+pub(crate) const MAX_VALUE_TERMS: usize = 9;
+
+/// What sort of value it is. Values of different sorts can be true at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// The claim has no value apart from being true.
+    #[default]
+    None,
+    /// A number, version or time.
+    Quantity,
+    /// A name, code or path.
+    Named,
+    /// A country or continent, which holds places that the lexicon does not know.
+    Region,
+    /// Ordinary nouns.
+    Plain,
+    /// An adjective, or one of a kind: "protected", "a small flat".
+    Description,
+}
+
+/// What a claim gives its slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    /// The same for the same value.
+    pub key: u64,
+    /// Its words and the places that it lies in. A value whose signature lies within another's says less, not else.
+    pub signature: u64,
+    /// The family of its first word that has one, or 0.
+    pub family: u16,
+    /// What sort it is.
+    pub shape: Shape,
+}
+
+/// Whether the terms can be one value: a short phrase with no verb, condition or loose preposition.
+pub(crate) fn is_simple(terms: &[Token]) -> bool {
+    let barred = Class::GRAMMAR.difference(Class::POSSESSIVE) | Class::CONDITION | Class::HEDGE | Class::PARTIAL;
+    let is_inner = |at: usize| {
+        let is_link = terms[at].is(Class::AND)
+            || terms[at].is(Class::OF) && terms[at - 1].is(Class::CLASSIFIER)
+            || terms[at].is(Class::COMMA);
+        is_within_name(terms, at) || is_link && at + 1 < terms.len()
+    };
+    (1..=MAX_VALUE_TERMS).contains(&terms.len())
+        && (0..terms.len()).all(|at| !terms[at].is(barred) || at > 0 && is_inner(at))
+}
+
+/// The terms without a word that only says what sort of thing they are.
+pub(crate) fn core(terms: &[Token]) -> &[Token] {
+    match terms {
+        [sort, of, rest @ ..] if sort.is(Class::CLASSIFIER) && of.is(Class::OF) && !rest.is_empty() => rest,
+        [sort, number] if sort.is(Class::CLASSIFIER) && number.is_quantity() => &terms[1..],
+        [name, sort] if sort.is(Class::CLASSIFIER) && name.kind == Kind::Name => &terms[..1],
+        _ => terms,
+    }
+}
+
+impl Value {
+    /// The value, and what it adds to the slot: "20 users" does not replace "5 GB" or "Monday".
+    pub(crate) fn read(lexicon: &Lexicon, text: &str, terms: &[Token], is_place: bool) -> (Self, u64) {
+        let Some(first) = terms.first() else { return (Self::default(), 0) };
+        let content = || terms.iter().filter(|term| term.is_content());
+        let signature = content().fold(0, |signature, term| {
+            let wider = match term.kind {
+                Kind::Version => version_prefixes(&text[term.span()]),
+                _ if is_place => lexicon.words[term.word as usize].within,
+                _ => 0,
+            };
+            signature | bits(term.key) | wider
+        });
+        let is_descriptive = |term: &Token| {
+            term.kind == Kind::Word && (term.is(Class::ADJECTIVE | Class::VAGUE) || term.inflection == Inflection::Past)
+        };
+        let shape = if first.is_quantity() && !terms[1..].iter().any(|term| term.kind == Kind::Name) {
+            Shape::Quantity
+        } else if is_place && terms.len() == 1 && first.is(Class::REGION) {
+            Shape::Region
+        } else if first.has(Marks::INDEFINITE) {
+            Shape::Description
+        } else if content().any(Token::is_named) {
+            Shape::Named
+        } else if terms.last().is_some_and(is_descriptive) {
+            Shape::Description
+        } else {
+            Shape::Plain
+        };
+        let sort = match first.kind {
+            _ if shape != Shape::Quantity => 0,
+            Kind::Number | Kind::Version => {
+                sequence(combine(1, first.family.into()), content().filter(|term| !term.is_quantity()))
+            }
+            kind => kind as u64,
+        };
+        let family = content().filter(|term| !term.is_quantity()).map(|term| term.family).find(|&family| family != 0);
+        (Self { key: sequence(0, content()), signature, family: family.unwrap_or(0), shape }, sort)
+    }
+}
