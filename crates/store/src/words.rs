@@ -31,6 +31,7 @@ pub(crate) struct Words {
     pub record_parts: Cues,
     pub finished: Cues,
     pub standing: Cues,
+    pub current: Cues,
     pub commanding: Cues,
     pub heading_fillers: Cues,
     pub phrases: Phrases,

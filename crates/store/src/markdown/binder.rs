@@ -1,21 +1,18 @@
 //! Edits a store's Markdown files together, so that topic files, their frontmatter and the index stay in step.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
 use super::block::{self, Block, Use};
 use super::draft::Draft;
-use super::{Page, frontmatter, link, summaries, wording};
+use super::{Page, frontmatter, link, moving, summaries, wording};
 use crate::format::Action;
-use crate::patch::excerpt;
-use crate::words::WORDS;
-use crate::{Addition, Fate, FilePatch, Filing, Parsed, Splice, Upkeep, UpkeepKind, lines, paths};
 
-/// How many characters of a note make the title of its index line.
-pub(super) const TITLE_LENGTH: usize = 40;
+use crate::words::WORDS;
+use crate::{Addition, Fate, FilePatch, Parsed, Splice, Upkeep, UpkeepKind, lines, paths};
 
 static BLANK: LazyLock<Page<'static>> = LazyLock::new(Page::default);
 
@@ -23,7 +20,7 @@ pub(crate) struct Binder<'p> {
     pub(super) parsed: &'p Parsed<'p>,
     pub(super) drafts: BTreeMap<String, Draft<'p>>,
     /// By source and destination.
-    moves: BTreeMap<(&'p str, &'p str), Vec<(&'p Upkeep, u32)>>,
+    pub(super) moves: BTreeMap<(&'p str, &'p str), Vec<(&'p Upkeep, u32)>>,
     /// The actions on each topic file of a layout with an index.
     topics: Vec<(&'p str, Vec<(Action<'p>, u32)>)>,
 }
@@ -102,7 +99,7 @@ impl<'p> Binder<'p> {
                 summaries::restate(&mut self, path, &actions);
             }
         }
-        self.make_moves();
+        moving::carry_out(&mut self);
         let Self { parsed, drafts, .. } = self;
         let files = drafts.into_par_iter().map(|(path, draft)| match deleted.get(path.as_str()) {
             Some(&edit) => {
@@ -135,99 +132,6 @@ impl<'p> Binder<'p> {
             }
         }
         deleted
-    }
-
-    fn make_moves(&mut self) {
-        let moves = std::mem::take(&mut self.moves);
-        let mut before_moves = BTreeMap::new();
-        for &(source, _) in moves.keys() {
-            before_moves
-                .entry(source)
-                .or_insert_with(|| super::tidy::tidy(self.drafts[source].page, &self.drafts[source].marks).splices);
-        }
-        let mut moves: Vec<_> = moves.into_iter().collect();
-        for (_, moved) in &mut moves {
-            moved.sort_by_key(|(upkeep, _)| upkeep.span.start);
-        }
-        for ((source, destination), moved) in moves {
-            self.move_blocks(source, destination, &moved, &before_moves[source]);
-        }
-    }
-
-    fn move_blocks(&mut self, source: &'p str, destination: &str, moved: &[(&Upkeep, u32)], splices: &[Splice]) {
-        let page = self.draft(source).page;
-        let first_edit = moved[0].1;
-        let (title, hook) = describe(page, destination, moved);
-        let has_index = self.parsed.layout.index.is_some();
-        let draft = self.draft(destination);
-        if draft.is_blank() && has_index {
-            let description = if hook.is_empty() { title.clone() } else { format!("{title}: {hook}") };
-            draft.append(
-                frontmatter::write(paths::stem(destination), &description, &WORDS.filing(Filing::Fact).r#type),
-                first_edit,
-            );
-        }
-
-        let rebase = paths::relative(destination, source);
-        let rebase = rebase.strip_suffix(paths::name(source)).unwrap_or_default();
-        let mut previous: Vec<&Block> = Vec::new();
-        for &(upkeep, edit) in moved {
-            let mut parents = block::around(&page.blocks, &upkeep.span);
-            parents.retain(|block| block.span != upkeep.span || block.head().is_empty());
-            parents.retain(|block| page.title().is_none_or(|title| !std::ptr::eq(title, *block)));
-            let shared = previous.iter().zip(&parents).take_while(|(a, b)| std::ptr::eq(**a, **b)).count();
-            let copy = |span: &Range<usize>| copy(page, span, splices, rebase);
-            let heads = parents[shared..].iter().filter(|parent| !parent.head().is_empty());
-            let text = heads.map(|parent| copy(&parent.head()) + "\n").collect::<String>() + &copy(&upkeep.span);
-            let continues_list = shared == parents.len() && parents.last().is_some_and(|list| list.head().is_empty());
-            if continues_list {
-                draft.extend(text, edit)
-            } else {
-                draft.append(text, edit)
-            }
-            previous = parents;
-        }
-
-        let is_linked = page.links.iter().any(|link| link.within(self.parsed.store, source) == Some(destination));
-        let draft = self.draft(source);
-        draft.marks.cut.extend(moved.iter().map(|&(upkeep, edit)| (upkeep.span.clone(), edit)));
-        if !is_linked {
-            draft.add_under(
-                &WORDS.phrases.moved_heading,
-                &link::index_line(source, destination, &title, &hook),
-                first_edit,
-            );
-        }
-    }
-}
-
-/// The lines at `span` as the other edits leave them, with `rebase` before each link.
-fn copy(page: &Page<'_>, span: &Range<usize>, splices: &[Splice], rebase: &str) -> String {
-    let mut splices = crate::patch::overlapping(splices, span).to_vec();
-    let is_kept = |start: &usize| !splices.iter().any(|splice| splice.range.contains(start));
-    let targets: Vec<_> =
-        link::in_span(&page.links, span).iter().filter_map(|link| link.target_start).filter(is_kept).collect();
-    splices.extend(targets.into_iter().map(|start| Splice::insert(start, rebase.to_owned(), 0)));
-    splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
-    excerpt(page.text, span, &splices).trim_start_matches(['\r', '\n']).trim_end().to_owned() + "\n"
-}
-
-/// The title and hook of the index line for moved text: the headings that it had.
-fn describe(page: &Page<'_>, destination: &str, moved: &[(&Upkeep, u32)]) -> (String, String) {
-    let heading = |(upkeep, _): &(&Upkeep, u32)| {
-        let mut around = block::around(&page.blocks, &upkeep.span).into_iter();
-        let section =
-            around.rfind(|block| block.is_section() && page.title().is_none_or(|title| title.span != block.span))?;
-        page.text[section.words.clone()].lines().next()
-    };
-    let mut headings: Vec<_> = moved.iter().filter_map(heading).collect();
-    headings.dedup();
-    let mut title: Vec<_> = paths::stem(destination).replace(['-', '_'], " ").chars().collect();
-    title[0] = title[0].to_uppercase().next().unwrap_or(title[0]);
-    let title = String::from_iter(title);
-    match headings.as_slice() {
-        [only] if wording::slug(only, '-') == paths::stem(destination) => ((*only).to_owned(), String::new()),
-        _ => (title, wording::summary(headings)),
     }
 }
 

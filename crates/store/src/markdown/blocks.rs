@@ -99,9 +99,17 @@ impl<'a> Reader<'a> {
             Event::Start(Tag::Table(_)) => return self.table(span),
             Event::Start(Tag::Paragraph) => Block::new(Kind::Paragraph, Use::Note, span, words),
             Event::Start(Tag::Heading { level, .. }) => {
-                let line = self.text[words].lines().next().unwrap_or(&self.text[span.start..span.start]);
+                let whole = &self.text[words];
+                let line = whole.lines().next().unwrap_or(&self.text[span.start..span.start]);
                 let words = lines::locate(self.text, line.trim_start_matches('#').trim_end_matches(" #").trim());
-                Block::new(Kind::Section { level: level as u8 }, Use::Label, span, words)
+                // A note with `---` right under it is a heading by accident, and must outlive its section.
+                let is_meant = whole.starts_with('#') || whole.lines().count() == 2 && !wording::ends_sentence(line);
+                Block::new(
+                    Kind::Section { level: level as u8 },
+                    if is_meant { Use::Label } else { Use::Kept },
+                    span,
+                    words,
+                )
             }
             Event::Start(_) => opaque(span),
             Event::Rule => return Block::new(Kind::Rule, Use::Filler, span, words),

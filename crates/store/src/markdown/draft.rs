@@ -97,7 +97,7 @@ impl<'p> Draft<'p> {
             heading.words().any(|word| wanted.contains(word))
                 && heading.words().all(|word| wanted.contains(word) || WORDS.heading_fillers.contains(word))
         };
-        let outermost = self.outermost();
+        let outermost = self.page.outermost();
         let flat_list = outermost.iter().rfind(|block| block.kind == Kind::List { ordered: false });
         match (self.section(suits), flat_list) {
             (Some(section), _) => self.add_to_section(section, words, edit),
@@ -121,13 +121,8 @@ impl<'p> Draft<'p> {
         }
     }
 
-    /// The blocks under the title.
-    fn outermost(&self) -> &'p [Block] {
-        self.page.title().map_or(&self.page.blocks, |title| &title.children)
-    }
-
     fn section(&self, wanted: impl Fn(&Folded) -> bool) -> Option<&'p Block> {
-        let mut sections = self.outermost().iter().filter(|block| matches!(block.kind, Kind::Section { .. }));
+        let mut sections = self.page.outermost().iter().filter(|block| matches!(block.kind, Kind::Section { .. }));
         sections.find(|section| {
             !self.marks.cut.contains_key(&section.span) && wanted(&Folded::new(&self.page.text[section.words.clone()]))
         })
@@ -199,7 +194,7 @@ impl<'p> Draft<'p> {
             let so_far: String = crate::pieces(text, &splices).collect();
             let so_far = &so_far[lines::first(&so_far)..];
             let mut is_parted = so_far.lines().next_back().is_none_or(|last| last.trim().is_empty());
-            let sections = self.outermost().iter().filter(|block| block.is_section());
+            let sections = self.page.outermost().iter().filter(|block| block.is_section());
             let levels =
                 sections.map(|block| text[block.span.clone()].bytes().take_while(|&byte| byte == b'#').count());
             let hashes = "#".repeat(levels.filter(|&level| level > 0).min().unwrap_or(2));

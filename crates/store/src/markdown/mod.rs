@@ -12,10 +12,12 @@ mod entries;
 mod fit;
 mod frontmatter;
 mod link;
+mod moving;
 mod outline;
 mod repeats;
 mod summaries;
 mod tidy;
+mod units;
 pub(crate) mod wording;
 
 pub(crate) use binder::Binder;
@@ -57,6 +59,11 @@ impl<'a> Page<'a> {
 
     fn index_lines(&self) -> impl Iterator<Item = &Block> {
         block::walk(&self.blocks).filter(|block| block.usage == Use::Index)
+    }
+
+    /// The blocks under the title, or at the top of a file that has none.
+    fn outermost(&self) -> &[Block] {
+        self.title().map_or(&self.blocks, |title| &title.children)
     }
 
     /// The section of a heading that stands above all others.

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binder::{Binder, TITLE_LENGTH, mentions};
+use super::binder::{Binder, mentions};
 use super::block::Kind;
 use super::{frontmatter, link, wording};
 use crate::format::Action;
 use crate::words::Folded;
 use crate::{lines, paths};
+
+/// How many characters of a note make the title of its index line.
+const TITLE_LENGTH: usize = 40;
 
 pub(super) fn restate<'p>(binder: &mut Binder<'p>, path: &str, actions: &[(Action<'p>, u32)]) {
     let parsed = binder.parsed;
