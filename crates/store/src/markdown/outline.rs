@@ -1,5 +1,7 @@
 //! Works out what belongs together: a lead-in and its list, a rule and its reasons, a heading and its section.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::block::{Block, Kind, Use, walk};
@@ -16,6 +18,7 @@ pub(super) fn arrange(text: &str, blocks: Vec<Block>, prose_is_record: bool) -> 
     for block in blocks {
         match block.kind {
             Kind::Paragraph => split_paragraph(text, block, &mut split),
+            Kind::List { .. } => split_list(text, block, &mut split),
             _ => split.push(block),
         }
     }
@@ -45,6 +48,45 @@ fn split_paragraph(text: &str, mut paragraph: Block, into: &mut Vec<Block>) {
         let words = lines::trim(text, line.clone());
         Block::new(Kind::Paragraph, wording::usage(&text[words.clone()]), line, words)
     }));
+}
+
+/// To Markdown, a `**Label:**` right under an item is more of that item. To its writer, it begins the next list.
+fn split_list(text: &str, list: Block, into: &mut Vec<Block>) {
+    let mut open: Option<Block> = None;
+    for mut item in list.children {
+        let label = detach_label(text, &mut item);
+        let start = item.span.start;
+        open.get_or_insert_with(|| Block::new(list.kind, list.usage, start..start, start..start)).adopt(item);
+        if let Some(span) = label {
+            into.extend(open.take());
+            split_paragraph(text, Block::new(Kind::Paragraph, Use::Note, span.clone(), lines::trim(text, span)), into);
+        }
+    }
+    into.extend(open);
+}
+
+/// Cuts the unindented lines that begin with a label off the end of a block, and gives their span.
+fn detach_label(text: &str, block: &mut Block) -> Option<Range<usize>> {
+    let label = match block.children.last_mut() {
+        Some(last) if last.span.end == block.span.end => detach_label(text, last)?,
+        None if block.kind == Kind::Item && block.usage == Use::Note => {
+            let is_label = |line: &str| {
+                let is_titled = line.starts_with("**") && wording::field_name(line).is_some();
+                let is_afresh = !line.starts_with(|c: char| c.is_whitespace() || c.is_lowercase());
+                is_afresh
+                    && (is_titled || wording::introduces(line.trim_end()))
+                    && !begins_field(line, &WORDS.explanations)
+            };
+            let start =
+                lines::spans(text, block.span.clone()).skip(1).find(|line| is_label(&text[line.clone()]))?.start;
+            block.words = lines::trim(text, block.words.start.min(start)..start);
+            block.usage = wording::usage(&text[block.words.clone()]);
+            start..block.span.end
+        }
+        _ => return None,
+    };
+    block.span.end = label.start;
+    Some(label)
 }
 
 fn is_meant_break(line: &str, next: &str) -> bool {

@@ -44,7 +44,7 @@ pub(super) fn introduces(words: &str) -> bool {
 
 pub(super) fn lead_in_usage(words: &str) -> Use {
     let is_short = words.split_whitespace().count() <= LONGEST_LABEL && words.len() <= 12 * LONGEST_LABEL;
-    if is_short && !words.contains(". ") { Use::Label } else { Use::Fixed }
+    if is_short && !words.contains(". ") && !words.contains('\n') { Use::Label } else { Use::Fixed }
 }
 
 pub(super) fn ends_sentence(line: &str) -> bool {

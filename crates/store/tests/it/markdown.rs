@@ -36,6 +36,14 @@ fn items_stand_under_their_headings_lead_in_and_parents() {
 }
 
 #[test]
+fn a_label_right_under_an_item_begins_the_next_list() {
+    reads(
+        "**Staging:**\n- a\n  - b\n**Prod:**\n- a\n**Why:** c\n",
+        &["Bullet[**Staging:**] a +1", "Bullet[**Staging:** > a] b", "Bullet[**Prod:**] a\n**Why:** c"],
+    );
+}
+
+#[test]
 fn code_quotes_frontmatter_and_struck_text_are_no_notes() {
     reads("---\nname: a: b\n---\n```\n# x\n- y\n```\n> quoted\n\n- ~~gone~~\n-\n- ***\n\n<!-- c -->\n", &[]);
     reads("---\n\nA note between breaks.\n\n---\n", &["Paragraph[] A note between breaks."]);

@@ -39,7 +39,7 @@ const LINES: &[&str] = &[
     "| @ | b |",
     "| h | i |\n|---|---|\n| @ | b |",
     "```\n- @\n```",
-    "Run @\n```\n@\n```",
+    "```\n- @\n```",
     "> @",
     "**Why:** @",
     "**Learning:** @\n**Action:** b",
@@ -49,7 +49,7 @@ const LINES: &[&str] = &[
     "- see [@](topic.md)",
     "<!-- @ -->",
     "- - @",
-    "@\r- b",
+    "@\r- b\nc",
     "Last updated: 2026-03-01",
     "---\ndescription: hook\n---",
 ];
@@ -169,7 +169,7 @@ const BLOCKS: &[&str] = &[
     "1. @\n   - @ inside\n2. @ next",
     "**@:**\n- @ one\n- @ two",
     "| h | i |\n|---|---|\n| @ | a |\n| @ | b |",
-    "```\n@\n```",
+    "Run @\n```\n@\n```",
     "Rule @.\n**Why:** b",
     "* @ loose\n\n* @ again",
 ];
