@@ -26,7 +26,7 @@ pub(crate) fn records<'a>(notes: impl IntoIterator<Item = (&'a str, Time)>) -> M
     };
     Memory {
         entries: notes.into_iter().zip(1..).map(entry).collect(),
-        sources: vec![Source { path: String::new(), loading: Loading::Always, modified: None }],
+        sources: vec![Source { path: String::new(), loading: Loading::Always, transient: false, modified: None }],
         scopes: vec![String::new()],
         contexts: vec![Context::default()],
     }

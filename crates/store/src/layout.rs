@@ -107,9 +107,6 @@ pub(crate) struct Layout {
     /// The folder for what is moved out of a file, relative to that file.
     #[serde(default)]
     pub overflow: String,
-    /// Whether every document is memory, whatever it is called and however broken it is.
-    #[serde(default)]
-    free_form: bool,
     /// The first that matches applies. A file that none matches is not memory.
     files: Vec<FileRule>,
 }
@@ -126,28 +123,25 @@ enum Scopes {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct FileRule {
     r#match: Globs,
-    loading: Loading,
-    #[serde(default)]
-    limit: Limit,
-    #[serde(default)]
-    records: bool,
-    #[serde(default)]
-    removable: bool,
+    #[serde(flatten)]
+    role: Role,
 }
 
 /// What a file is to its agent.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Role {
     pub loading: Loading,
     pub limit: Limit,
+    /// Whether the agent keeps rewriting it.
+    pub transient: bool,
     /// Whether a section of prose is one record.
     pub records: bool,
     /// Whether the file goes when its last note does.
     pub removable: bool,
-    /// Whether it is read as Markdown unless it is named as JSON, and passed through if it cannot be read.
+    /// Whether it is memory whatever it is called: Markdown unless named as JSON, and passed through if it is broken.
     pub free_form: bool,
 }
 
@@ -167,20 +161,10 @@ impl Layout {
     /// The role of the file at `path`, unless it is not memory.
     pub fn role(&self, path: &str, shape: Shape) -> Option<Role> {
         let rule = self.files.iter().find(|rule| rule.r#match.matches(path));
-        let free_form = self.free_form;
-        let mut role = rule.map_or(
-            Role { loading: Loading::Always, limit: Limit::default(), records: false, removable: false, free_form },
-            |&FileRule { loading, limit, records, removable, .. }| Role {
-                loading,
-                limit,
-                records,
-                removable,
-                free_form,
-            },
-        );
+        let mut role = rule.map(|rule| rule.role).unwrap_or_default();
         match shape {
             Shape::File => role.removable = false,
-            Shape::Folder if rule.is_none() || !self.free_form && CATALOGUE.untouched.matches(path) => return None,
+            Shape::Folder if rule.is_none() || !role.free_form && CATALOGUE.untouched.matches(path) => return None,
             Shape::Folder => {}
         }
         if is_log(path, shape) {

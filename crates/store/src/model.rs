@@ -112,15 +112,18 @@ pub struct Source {
     pub path: String,
     /// When the agent sees it.
     pub loading: Loading,
+    /// Whether the agent keeps rewriting it, so that of two copies of a note, the one elsewhere should stay.
+    pub transient: bool,
     /// The file's time in microseconds since 1970: none of its notes is newer.
     pub modified: Option<i64>,
 }
 
 /// When an agent sees a document. A note yields only to one that the agent sees along with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Loading {
     /// At every task.
+    #[default]
     Always,
     /// When the agent picks it.
     OnDemand,

@@ -95,7 +95,8 @@ impl Store {
                 all.append(&mut entries);
             }
             let Document { path, modified, .. } = file.document;
-            parsed.memory.sources.push(Source { path: path.clone(), loading: file.role.loading, modified: *modified });
+            let Role { loading, transient, .. } = file.role;
+            parsed.memory.sources.push(Source { path: path.clone(), loading, transient, modified: *modified });
             parsed.warnings.extend(warnings(&file, faults));
             parsed.files.push(file);
         }

@@ -33,6 +33,7 @@ struct Entity<'a> {
     observations: Array,
     /// The position of the first entity that is the same thing, which may be this one.
     original: usize,
+    lifetime: Time,
 }
 
 struct Relation<'a> {
@@ -74,9 +75,11 @@ impl<'a> Graph<'a> {
                 let kind = string("entityType").unwrap_or_default();
                 let original =
                     *originals.entry((spelling_key(&name), kind.to_lowercase())).or_insert(graph.entities.len());
-                graph.entities.push(Entity { span, line, name, kind, observations, original });
+                // A repeat's observations are dated as they will be once they are the original's.
+                let lifetime = graph.entities.get(original).map_or_else(|| lifetime(&object), |first| first.lifetime);
+                graph.entities.push(Entity { span, line, name, kind, observations, original, lifetime });
                 let context = ContextId(contexts.intern(graph.entities[original].context()));
-                let lifetime = lifetime(&object);
+
                 for span in &graph.entities[graph.entities.len() - 1].observations.elements {
                     let Some((raw, time)) = observation(&text[span.clone()]) else { continue };
                     let Some(words) = object::string(raw).filter(|words| !words.trim().is_empty()) else { continue };

@@ -10,6 +10,7 @@ mod dating;
 mod draft;
 mod entries;
 mod fit;
+mod formulas;
 mod frontmatter;
 mod link;
 mod moving;
@@ -45,7 +46,7 @@ pub(crate) struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn read(store: &Store, document: &Document, text: &'a str, role: Role) -> (Self, Notes<'a>) {
         let (mut blocks, links) = blocks::read(text);
-        blocks = outline::arrange(text, blocks, role.records);
+        blocks = outline::arrange(text, formulas::seal(text, blocks), role.records);
         link::mark(&mut blocks, text, &links, &|link| link.within(store, &document.path).is_some());
         let notes = entries::collect(text, &mut blocks, document, store.shape);
         let is_dated = notes.entries.iter().any(|entry| entry.time.source != TimeSource::Unknown);

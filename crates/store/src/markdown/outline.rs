@@ -12,6 +12,9 @@ use crate::words::{Cues, Folded, WORDS};
 /// Nobody wraps prose narrower than this, so a break before this column was meant.
 const NARROWEST_WRAP: usize = 60;
 
+/// A section of more lines than this is a chapter, even if it has a lesson's fields.
+const LONGEST_RECORD: usize = 100;
+
 /// Nests a file's top-level blocks. With `prose_is_record`, a section of prose is one note.
 pub(super) fn arrange(text: &str, blocks: Vec<Block>, prose_is_record: bool) -> Vec<Block> {
     let mut split = Vec::with_capacity(blocks.len());
@@ -38,10 +41,10 @@ fn is_explained(words: &str) -> bool {
 /// Lines that Markdown runs together are separate notes where every break between them was meant.
 fn split_paragraph(text: &str, mut paragraph: Block, into: &mut Vec<Block>) {
     let words = &text[paragraph.words.clone()];
-    let is_formula = words.contains("$$");
+
     let all_meant = words.lines().zip(words.lines().skip(1)).all(|(line, next)| is_meant_break(line, next));
-    if is_formula || !all_meant || is_explained(words) {
-        paragraph.usage = if is_formula { Use::Kept } else { wording::usage(words) };
+    if !all_meant || is_explained(words) {
+        paragraph.usage = wording::usage(words);
         return into.push(paragraph);
     }
     into.extend(lines::spans(text, paragraph.span).map(|line| {
@@ -99,7 +102,10 @@ fn is_meant_break(line: &str, next: &str) -> bool {
     }
     // A character outside the alphabets is about two columns wide.
     let width = |text: &str| text.chars().map(|c| c.len_utf8().div_ceil(2)).sum::<usize>();
-    let had_room = width(line) + width(next.split(' ').next().unwrap_or(next)) < NARROWEST_WRAP;
+    let is_phrase = |line: &str| line.trim().contains(' ') || !line.is_ascii();
+    let had_room = is_phrase(line)
+        && is_phrase(next)
+        && width(line) + width(next.split(' ').next().unwrap_or(next)) < NARROWEST_WRAP;
     let are_fields = wording::field_name(line).is_some() && wording::field_name(next).is_some();
     let starts_afresh = !is_lower(next) || is_lower(line);
     are_fields || starts_afresh && (had_room || wording::ends_sentence(line))
@@ -237,5 +243,5 @@ fn is_record(text: &str, section: &Block, prose_is_record: bool) -> bool {
         walk(own).filter(|block| block.kind != Kind::Opaque).flat_map(|block| text[block.words.clone()].lines());
     let names = lines.filter_map(wording::field_name).map(Folded::new);
     let fields: FxHashSet<_> = names.filter(|name| WORDS.record_fields.contains(name.as_str())).collect();
-    fields.len() >= 2
+    fields.len() >= 2 && text[section.span.clone()].lines().nth(LONGEST_RECORD).is_none()
 }

@@ -34,8 +34,8 @@ pub(super) struct Unit<'p> {
     pub need: Need,
     /// The heading of the outermost section that it is in.
     pub topic: Option<&'p str>,
-    /// Among equal needs: the oldest, then the largest section, then the last, which the agent does not load anyway.
-    order: (i64, Reverse<usize>, Reverse<usize>),
+    /// Among equal needs: the oldest, then the last, which the agent does not load anyway.
+    order: (i64, Reverse<usize>),
 }
 
 pub(super) struct Finder<'f, 'p> {
@@ -148,8 +148,8 @@ impl<'p> Finder<'_, 'p> {
             Some(Need::Finished) => Need::Finished,
             need => inner.chain(need).max().unwrap_or(if newest.is_some() { Need::Dated } else { Need::Plain }),
         };
-        let bulk = if block.is_section() { size.bytes } else { 0 };
-        let order = (newest.unwrap_or(i64::MAX), Reverse(bulk), Reverse(block.span.start));
+
+        let order = (newest.unwrap_or(i64::MAX), Reverse(block.span.start));
         Unit { span: block.span.clone(), size, need, topic, order }
     }
 }

@@ -50,6 +50,14 @@ fn code_quotes_frontmatter_and_struck_text_are_no_notes() {
 }
 
 #[test]
+fn a_formula_and_the_sentence_around_it_stay_whole() {
+    reads(
+        "We get\n\n\\[\na b\n=\n- c d\n\n+ e\n\\]\n\nand so on.\n\n$$x$$\n\nNext note.\n",
+        &["Fixed[] We get", "Paragraph[] Next note."],
+    );
+}
+
+#[test]
 fn text_that_other_blocks_need_is_fixed() {
     reads(
         "Run this\n```\nmake\n```\n- Build with\n  ```\n  make\n  ```\n",
