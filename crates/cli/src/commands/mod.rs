@@ -2,7 +2,10 @@
 
 mod check;
 mod explain;
+mod pull;
+mod push;
 mod run;
+mod serve;
 mod sessions;
 mod stores;
 
@@ -15,6 +18,9 @@ pub enum Command {
     Explain(explain::Args),
     Stores(stores::Args),
     Sessions(sessions::Args),
+    Serve(serve::Args),
+    Push(push::Args),
+    Pull(pull::Args),
 }
 
 impl Command {
@@ -25,6 +31,9 @@ impl Command {
             Self::Explain(args) => explain::execute(args),
             Self::Stores(args) => stores::execute(args),
             Self::Sessions(args) => sessions::execute(args),
+            Self::Serve(args) => serve::execute(args),
+            Self::Push(args) => push::execute(args),
+            Self::Pull(args) => pull::execute(args),
         }
     }
 }

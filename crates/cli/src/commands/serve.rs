@@ -1,0 +1,117 @@
+//! `dream serve`.
+
+use std::io::{self, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, SystemTime};
+
+use chrono::{SecondsFormat, Utc};
+use dream_server::{Config, Error, Server};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::failure::WrongCall;
+use crate::settings::Flags;
+use crate::terminal;
+
+const SIGNAL_POLL: Duration = Duration::from_millis(50);
+
+/// Serve the Dreams and Memory Stores API on this machine, for the official SDKs
+///
+/// Give an SDK the printed address as its base URL. The same address in a browser lists stores and dreams. The
+/// steering and learning flags apply to every dream.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The port to listen on. 0 takes any that is free
+    #[arg(short, long, default_value_t = 8737)]
+    port: u16,
+    /// The address to listen on. Any but loopback needs an API key
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = parse_host)]
+    host: IpAddr,
+    /// The folder for the database [default: dream/server in your data folder, such as ~/.local/share]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The key that requests must carry. Prefer the variable, since other users can see arguments
+    #[arg(long, value_name = "KEY", env = "DREAM_API_KEY", hide_env_values = true)]
+    api_key: Option<String>,
+    /// Hold each dream in `running` for this long, to test clients
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    hold_ms: u32,
+    /// Log no requests
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let settings = args.flags.resolve()?;
+    let data = args.data.map_or_else(usual_data_folder, Ok)?;
+    let config = Config {
+        address: SocketAddr::new(args.host, args.port),
+        data: data.clone(),
+        key: args.api_key.filter(|key| !key.trim().is_empty()),
+        hold: Duration::from_millis(args.hold_ms.into()),
+        options: settings.options.clone(),
+        learner: {
+            let settings = std::sync::Mutex::new(settings);
+            Box::new(move |options| {
+                let mut settings = settings.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                settings.options = options.clone();
+                settings.learner()
+            })
+        },
+        clock: SystemTime::now,
+        log: if args.quiet { |_| {} } else { log },
+    };
+    let server = Server::bind(config).map_err(|error| match error {
+        Error::NeedsKey(_) => WrongCall::new(error, "set DREAM_API_KEY, or leave out --host").into(),
+        Error::InUse(_) => anyhow::anyhow!("{error}; stop it, or give --data another folder"),
+        Error::Listen { address, source } => {
+            anyhow::anyhow!("cannot listen on {address}: {source}; try another --port")
+        }
+        _ => anyhow::Error::from(error),
+    })?;
+    on_signal(server.stopper())?;
+    terminal::tell("data", data.display());
+    writeln!(io::stdout(), "Listening on http://{}", server.address()?)?;
+    server.run()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn parse_host(text: &str) -> Result<IpAddr, &'static str> {
+    let address = if text == "localhost" { Ok(Ipv4Addr::LOCALHOST.into()) } else { text.parse() };
+    address.map_err(|_| "write an IP address, such as 127.0.0.1 or 0.0.0.0")
+}
+
+fn usual_data_folder() -> Result<PathBuf, WrongCall> {
+    let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let folder = named.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+    folder
+        .map(|folder| folder.join("dream/server"))
+        .ok_or_else(|| WrongCall::new("there is no home folder", "give --data"))
+}
+
+/// Calls `stop` at the first signal. A second one ends the process.
+fn on_signal(stop: impl Fn() + Send + 'static) -> io::Result<()> {
+    let signaled = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&signaled))?;
+        signal_hook::flag::register(signal, Arc::clone(&signaled))?;
+    }
+    std::thread::spawn(move || {
+        while !signaled.load(SeqCst) {
+            std::thread::sleep(SIGNAL_POLL);
+        }
+        stop();
+    });
+    Ok(())
+}
+
+fn log(line: &str) {
+    let time = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
+    // One write a line keeps the lines of threads apart. With stderr closed there is nobody left to tell.
+    let _ = io::stderr().write_all(format!("{time} {}\n", terminal::printable(&dream_secrets::mask(line))).as_bytes());
+}
