@@ -67,14 +67,14 @@ impl<'a> Format<'a> {
         fields: &Fields,
     ) -> Result<Option<(Self, Notes<'a>)>, Fault> {
         let path = &document.path;
+        if !text.contains('\n') && text.trim_end().contains('\r') {
+            let problem = "the lines end in a bare carriage return; save the file with LF or CRLF line ends";
+            return Err(Fault { offset: 0, problem: problem.to_owned() });
+        }
         let is_markdown =
             paths::has_extension(path, MARKDOWN_EXTENSIONS) || role.free_form && !json::has_extension(path);
         let opens_object = text[lines::first(text)..].trim_start().starts_with("{\"");
         if is_markdown && !(opens_object && store.shape == Shape::File) {
-            if !text.contains('\n') && text.trim_end().contains('\r') {
-                let problem = "the lines end in a bare carriage return; save the file with LF or CRLF line ends";
-                return Err(Fault { offset: 0, problem: problem.to_owned() });
-            }
             let (page, notes) = Page::read(store, document, text, role);
             return Ok(Some((Self::Markdown(page), notes)));
         }

@@ -86,9 +86,11 @@ impl<'a> Records<'a> {
         }
         check_fields(text, first, fields, &entries, untimed, &samples)?;
 
+        let scopes = scopes.into_vec();
+        faults.extend(lookalike_scopes(text, &scopes, &samples));
         let untimed = untimed && first.is_some();
         let records = Self { text, container, schema, untimed, samples, ids: OnceLock::new() };
-        let scopes = scopes.into_vec();
+
         Ok((records, Notes { entries, scopes, faults, ..Notes::default() }))
     }
 
@@ -194,6 +196,17 @@ fn fill<'a>(text: &'a str, schema: &Schema, entries: &mut [Entry<'a>]) -> Result
         });
     }
     Ok(batch)
+}
+
+/// Ids are compared exactly, so `Ann` and `ann` are two people. That is safe, but seldom meant.
+fn lookalike_scopes(text: &str, scopes: &[String], samples: &FxHashMap<String, &str>) -> Vec<Fault> {
+    let mut seen = FxHashMap::default();
+    let lookalikes = scopes.iter().filter_map(|name| {
+        let first = *seen.entry(name.trim_matches([' ', '.']).to_lowercase()).or_insert(name);
+        let problem = || format!("`{name}` and `{first}` count as different owners, whose notes are not compared");
+        (first != name).then(|| Fault { offset: lines::locate(text, samples[name]).start, problem: problem() })
+    });
+    lookalikes.collect()
 }
 
 /// A field that is in no record is a wrong name, and reading on would misread the whole store.

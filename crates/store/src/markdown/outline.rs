@@ -48,7 +48,8 @@ fn split_paragraph(text: &str, mut paragraph: Block, into: &mut Vec<Block>) {
         return into.push(paragraph);
     }
     into.extend(lines::spans(text, paragraph.span).map(|line| {
-        let words = lines::trim(text, line.clone());
+        let words = text[line.clone()].trim();
+        let words = lines::locate(text, wording::after_pasted_marker(words).unwrap_or(words));
         Block::new(Kind::Paragraph, wording::usage(&text[words.clone()]), line, words)
     }));
 }
@@ -93,6 +94,9 @@ fn detach_label(text: &str, block: &mut Block) -> Option<Range<usize>> {
 }
 
 fn is_meant_break(line: &str, next: &str) -> bool {
+    if wording::after_pasted_marker(next).is_some() {
+        return true;
+    }
     let is_lower = |line: &str| line.starts_with(char::is_lowercase);
     let is_open = line.trim_end().ends_with([',', ';', '\\', '(', '，', '、'])
         || line.matches('`').count() % 2 == 1

@@ -16,6 +16,12 @@ pub(super) fn after_marker(item: &str) -> &str {
     rest.as_str().trim_start_matches([' ', '\t'])
 }
 
+/// What follows a bullet that Markdown does not know as one, as in text pasted from a web page.
+pub(super) fn after_pasted_marker(line: &str) -> Option<&str> {
+    let unbroken = || line.strip_prefix(['-', '*', '+'])?.strip_prefix('\u{a0}');
+    line.strip_prefix(['•', '◦', '‣', '・']).or_else(unbroken).map(str::trim_start)
+}
+
 /// Text with no letter or digit is no note, and struck text has been retired already.
 pub(super) fn usage(words: &str) -> Use {
     if words.chars().all(|c| c.is_whitespace() || "-*_|".contains(c)) {

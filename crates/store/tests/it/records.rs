@@ -48,6 +48,13 @@ fn every_owner_field_parts_scopes() {
 }
 
 #[test]
+fn owners_that_differ_only_in_case_stay_apart_with_a_warning() {
+    let store = file("m.jsonl", "{\"content\":\"a\",\"user_id\":\"ann\"}\n{\"content\":\"a\",\"user_id\":\"Ann\"}");
+    let parsed = parse(&store);
+    assert_eq!((parsed.memory.scopes.len(), parsed.warnings[0].line), (2, 2));
+}
+
+#[test]
 fn scopes_and_lines_hold_across_batches() {
     let line =
         |n: usize| format!("{}\n", json!({"content": format!("{n:0>120}"), "user_id": format!("u{}", n * n % 7)}));
