@@ -43,6 +43,8 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         engine_advice(error)
     } else if let Some(error) = error.downcast_ref() {
         store_advice(error)
+    } else if let Some(error) = error.downcast_ref() {
+        (FAILED, remote_hint(error))
     } else {
         (FAILED, error.chain().find_map(|cause| cause.downcast_ref()).and_then(io_hint))
     };
@@ -60,6 +62,13 @@ fn engine_advice(error: &Engine) -> (u8, Option<&'static str>) {
         Engine::RecordInTheWay(_) => return (WRONG_CALL, Some("give --out another name, or move that folder away")),
         Engine::Sessions(dream_transcript::Error::Unreadable { source, .. }) => return (FAILED, io_hint(source)),
         Engine::Sessions(_) | Engine::Canceled => return (FAILED, None),
+        Engine::Undecidable(_) => return (WRONG_CALL, Some("`dream diff OUT` lists the changes and their ids")),
+        Engine::NoRecord(_) => "name what `dream run` wrote with --out; its record is the folder OUT.dream",
+        Engine::NoStore(_) => "if the store has moved, name it with --store",
+        Engine::Altered(_) => "dream again; or, if the edits are yours, take them with `dream adopt --with-edits`",
+        Engine::Clash(_) => "dream again and adopt that; to undo all the same, use `dream undo --keep-both`",
+        Engine::Adopted(_) => "run `dream undo STORE` first, then decide and adopt again",
+        Engine::NothingToUndo(_) => "`dream log STORE` lists its dreams",
         Engine::Extractor(_) => "nothing was written; mend the extractor, or run without it",
         Engine::Damaged { .. } => "restore that file, or move its folder away to start without the record",
         Engine::LaterFormat { .. } => "upgrade dream",
@@ -73,6 +82,14 @@ fn store_advice(error: &Store) -> (u8, Option<&'static str>) {
         Store::Io { cause, .. } => (FAILED, io_hint(cause)),
         Store::Invalid { .. } => (FAILED, Some("nothing was written; mend that line and run again")),
         _ => (FAILED, None),
+    }
+}
+
+fn remote_hint(error: &dream_remote::Error) -> Option<&'static str> {
+    match error {
+        dream_remote::Error::Unreachable { .. } => Some("start it with `dream serve`, or give --server its address"),
+        dream_remote::Error::Refused { status: 401, .. } => Some("set DREAM_API_KEY to the server's key"),
+        _ => None,
     }
 }
 

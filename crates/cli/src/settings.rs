@@ -5,14 +5,17 @@ use std::time::Duration;
 
 use anyhow::Context;
 use chrono::{TimeDelta, Utc};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dream_engine::record::Options;
 use dream_extractors::{Directions, Hook, Learner, Organize};
+use dream_store::{Fields, LayoutName, Limit};
 use dream_transcript::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::failure::WrongCall;
 use crate::terminal;
 
+const STORE: &str = "The store";
 const STEERING: &str = "Steering";
 const LEARNING: &str = "Learning";
 
@@ -22,15 +25,11 @@ pub struct Flags {
     /// What decides
     #[arg(long, value_name = "NAME", default_value = "rules", value_parser = ["rules"])]
     model: String,
-    /// Declare that every attribute holds one value, so that the newest always wins
-    #[arg(long)]
-    single_valued: bool,
-    /// Read settings from a TOML file. Flags add to it and override it
-    #[arg(long, value_name = "PATH", env = "DREAM_CONFIG", hide_env_values = true)]
-    config: Option<PathBuf>,
     /// List each proposal that was declined, with the reason
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    reading: Reading,
 
     /// What to focus on, ignore or preserve, and how to organise, in plain words (4,096 characters at most)
     #[arg(short, long, value_name = "TEXT", help_heading = STEERING, allow_hyphen_values = true)]
@@ -65,11 +64,51 @@ pub struct Flags {
     extractor_timeout: u64,
 }
 
+/// The flags that say what a store is, which `check` needs too.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// Read settings from a TOML file. Flags add to it and override it
+    #[arg(long, value_name = "PATH", env = "DREAM_CONFIG", hide_env_values = true)]
+    config: Option<PathBuf>,
+    /// Declare that every attribute holds one value, so that the newest always wins
+    #[arg(long, help_heading = STORE)]
+    single_valued: bool,
+    /// Which agent's layout it has [default: told from its place and its files]
+    #[arg(long, value_name = "NAME", value_parser = layout_names(), help_heading = STORE)]
+    layout: Option<LayoutName>,
+    /// The load limit of each always-loaded file, such as 150lines, 20kB or 4000tokens
+    #[arg(long, value_name = "SIZE", help_heading = STORE)]
+    budget: Option<Limit>,
+    /// The JSON field that holds a note's text
+    #[arg(long, value_name = "NAME", help_heading = STORE)]
+    content_field: Option<String>,
+    /// The JSON field that holds a note's id
+    #[arg(long, value_name = "NAME", help_heading = STORE)]
+    id_field: Option<String>,
+    /// The JSON field that holds a note's time
+    #[arg(long, value_name = "NAME", help_heading = STORE)]
+    time_field: Option<String>,
+    /// A JSON field that says whose note it is (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = STORE)]
+    scope_field: Vec<String>,
+}
+
+fn layout_names() -> impl TypedValueParser<Value = LayoutName> {
+    PossibleValuesParser::new(LayoutName::all().map(LayoutName::as_str)).try_map(|name| name.parse::<LayoutName>())
+}
+
 /// The config file. It is read only where it is named, since it can name programs to run.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Config {
     single_valued: bool,
+    layout: Option<LayoutName>,
+    #[serde(deserialize_with = "size")]
+    budget: Option<Limit>,
+    content_field: Option<String>,
+    id_field: Option<String>,
+    time_field: Option<String>,
+    scope_field: Vec<String>,
     instructions: Option<String>,
     focus: Vec<String>,
     ignore: Vec<String>,
@@ -80,6 +119,11 @@ struct Config {
     extractor: Vec<String>,
 }
 
+fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Limit>, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    value.as_str().map_or_else(|| value.to_string().parse(), str::parse).map(Some).map_err(serde::de::Error::custom)
+}
+
 /// What the flags and the config file come to.
 pub struct Settings {
     pub options: Options,
@@ -87,10 +131,34 @@ pub struct Settings {
     extractor_timeout: Duration,
 }
 
+impl Reading {
+    /// What these flags and the config file say about the store.
+    pub fn options(self) -> anyhow::Result<Options> {
+        Ok(self.resolve()?.0)
+    }
+
+    /// The options, and the rest of the config file.
+    fn resolve(self) -> anyhow::Result<(Options, Config)> {
+        let mut config = self.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let reading = dream_store::Options {
+            layout: self.layout.or(config.layout),
+            budget: self.budget.or(config.budget).unwrap_or_default(),
+            fields: Fields {
+                content: self.content_field.or(config.content_field.take()),
+                id: self.id_field.or(config.id_field.take()),
+                time: self.time_field.or(config.time_field.take()),
+                scope: config.scope_field.drain(..).chain(self.scope_field).collect(),
+            },
+        };
+        let single_valued = self.single_valued || config.single_valued;
+        Ok((Options { single_valued, reading, ..Options::default() }, config))
+    }
+}
+
 impl Flags {
     /// Reads the files that the flags name, and says how the instructions were understood.
     pub fn resolve(self) -> anyhow::Result<Settings> {
-        let config = self.config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let (options, config) = self.reading.resolve()?;
         let from_file = self.instructions_file.as_deref().map(read_text).transpose()?;
 
         let Config { focus, ignore, preserve, organize_by: organize, .. } = config;
@@ -102,11 +170,11 @@ impl Flags {
         directions.extend(Directions { focus, ignore, preserve, organize });
 
         let options = Options {
-            single_valued: self.single_valued || config.single_valued,
             since: self.since,
             user: self.user.or(config.user),
             directions,
             extractors: [config.extractor, self.extractor].concat(),
+            ..options
         };
         Ok(Settings { options, verbose: self.verbose, extractor_timeout: Duration::from_secs(self.extractor_timeout) })
     }
@@ -115,7 +183,12 @@ impl Flags {
 impl Settings {
     /// The built-in extractors, and the user's own.
     pub fn learner(&self) -> Learner {
-        let mut learner = Learner::new(&self.options.directions);
+        self.learner_for(&self.options)
+    }
+
+    /// The same, for a dream that has directions of its own.
+    pub fn learner_for(&self, options: &Options) -> Learner {
+        let mut learner = Learner::new(&options.directions);
         for command in &self.options.extractors {
             learner.add(Hook::new(command, self.extractor_timeout));
         }

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use clap::builder::styling::Style;
-use dream_engine::record::{BeforeAfter, Change, Kind, Summary};
-use dream_engine::{Outcome, Remarks};
+use dream_engine::Outcome;
+use dream_engine::record::{BeforeAfter, Change, Kind, Load, Summary};
+use dream_review::label;
 
-use crate::terminal::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW, argument, counted, grouped, printable};
+use crate::terminal::{self, BOLD, DIM, argument, counted, grouped, printable};
 
 const EXAMPLES_A_KIND: usize = 3;
 /// With the column of counts before it, an example fills a line of 100 characters.
@@ -57,19 +57,6 @@ fn clip(text: &str, chars: usize) -> String {
     match text.char_indices().nth(chars) {
         Some((end, _)) => format!("{}…", printable(text[..end].trim_end())),
         None => printable(text).into_owned(),
-    }
-}
-
-fn label(kind: Kind) -> (&'static str, Style) {
-    match kind {
-        Kind::Merged => ("merged", CYAN),
-        Kind::Superseded => ("replaced", RED),
-        Kind::Added => ("added", GREEN),
-        Kind::Forgotten => ("forgotten", RED),
-        Kind::Dated => ("dated", CYAN),
-        Kind::Moved => ("moved", CYAN),
-        Kind::Redacted => ("masked", YELLOW),
-        Kind::Conflict => ("in conflict", YELLOW),
     }
 }
 
@@ -138,7 +125,7 @@ fn movement(BeforeAfter { before, after }: BeforeAfter) -> String {
 }
 
 /// Prints to stderr what was skipped or not understood.
-pub fn pass_on(remarks: &Remarks, verbose: bool) {
+pub fn pass_on(Outcome { remarks, manifest, .. }: &Outcome, verbose: bool) {
     let shown = if verbose { usize::MAX } else { WARNINGS_SHOWN };
     remarks.warnings.iter().take(shown).for_each(terminal::warn);
     if let Some(more @ 1..) = remarks.warnings.len().checked_sub(shown) {
@@ -150,6 +137,10 @@ pub fn pass_on(remarks: &Remarks, verbose: bool) {
             "the store has several users, so nothing was learned from {sessions} none ({first})"
         ));
         terminal::tell("hint", "pass --user ID, or give the messages a user_id field");
+    }
+    for Load { file, unit, limit, size } in manifest.summary.loads.iter().filter(|load| load.size.after > load.limit) {
+        let (size, limit) = (grouped(size.after), grouped(*limit));
+        terminal::warn(format_args!("{file} has {size} {unit}, and its agent loads only {limit}"));
     }
     if verbose {
         remarks.declined.iter().for_each(|declined| terminal::tell("declined", declined));

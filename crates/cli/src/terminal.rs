@@ -1,36 +1,24 @@
 //! Printing. Results go to stdout and all else to stderr, and users' text never acts on the terminal.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use clap::builder::styling::{AnsiColor, Style};
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const RED: Style = AnsiColor::Red.on_default();
-pub const GREEN: Style = AnsiColor::Green.on_default();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default();
-pub const CYAN: Style = AnsiColor::Cyan.on_default();
+pub use dream_review::text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, counted, grouped, printable};
 
 /// Buffered stdout that drops styles where they are not wanted. Flush it, to learn of errors.
 pub fn stdout() -> impl Write {
     BufWriter::new(anstream::stdout())
 }
 
-/// `text` on one line, with whatever could steer a terminal spelled out.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
-        return text.into();
-    }
-    let shown = |c: char| match c {
-        '\r' => String::new(),
-        '\n' | '\t' => " ".to_owned(),
-        _ if steers(c) => c.escape_unicode().to_string(),
-        _ => c.to_string(),
-    };
-    text.chars().map(shown).collect()
+/// Buffered stdout for long output, and whether styles are wanted on it.
+pub fn raw_stdout() -> (impl Write, bool) {
+    let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+    (BufWriter::with_capacity(64 << 10, anstream::AutoStream::always(io::stdout())), colour)
+}
+
+/// A time, to the minute.
+pub fn moment(time: chrono::DateTime<chrono::Utc>) -> impl Display {
+    format!("{} UTC", time.to_rfc3339()[.."0000-00-00T00:00".len()].replace('T', " "))
 }
 
 /// Prints a value as one line of JSON.
@@ -53,23 +41,10 @@ pub fn fail(message: impl Display) {
     labelled(RED.bold(), "error", message);
 }
 
-fn labelled(style: Style, label: &str, message: impl Display) {
+fn labelled(style: anstyle::Style, label: &str, message: impl Display) {
     let message = message.to_string();
     // With stderr closed there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(&dream_secrets::mask(&message)));
-}
-
-/// A number with its thousands apart.
-pub fn grouped(number: usize) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
-/// A number with the noun that goes with it.
-pub fn counted(number: usize, one: &str, many: &str) -> String {
-    format!("{} {}", grouped(number), if number == 1 { one } else { many })
 }
 
 /// A path as it can be pasted into a shell.

@@ -43,13 +43,70 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     return Ok(drop((path, mode)));
 }
 
-/// Writes a file that only its owner can read.
-pub(crate) fn write_private(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), Error> {
+/// Gives a file that will replace `target` these permissions, and the owner that `target` or its folder has.
+pub(crate) fn make_like(path: &Path, target: &Path, mode: Option<u32>) -> io::Result<()> {
+    #[cfg(unix)]
+    if let Some(model) = target.ancestors().find_map(|place| fs::metadata(place).ok()) {
+        use std::os::unix::fs::MetadataExt;
+        // Only root may give a file away, and only root needs to.
+        let _ = std::os::unix::fs::chown(path, Some(model.uid()), Some(model.gid()));
+    }
+    mode.map_or(Ok(()), |mode| set_mode(path, mode))
+}
+
+/// Creates or empties a file that only its owner can read.
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.write(true).create(true).truncate(true).open(path);
-    file.and_then(|mut file| fill(&mut file)).map_err(Error::io("write", path))
+    options.write(true).create(true).truncate(true).open(path)
+}
+
+/// Writes a file that only its owner can read.
+pub(crate) fn write_private(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), Error> {
+    create_private(path).and_then(|mut file| fill(&mut file)).map_err(Error::io("write", path))
+}
+
+/// Waits until a file, or the names in a folder, are on the disk. Windows can do that only for files open to write.
+pub(crate) fn sync(path: &Path) -> io::Result<()> {
+    if cfg!(windows) && path.is_dir() {
+        return Ok(());
+    }
+    File::options().read(true).write(cfg!(windows)).open(path)?.sync_all()
+}
+
+/// Replaces `target` in one step, also where a store is a mounted volume and its `.dream` folder is not on it.
+pub(crate) fn move_into_place(staged: &Path, target: &Path) -> io::Result<()> {
+    target.parent().map_or(Ok(()), fs::create_dir_all)?;
+    match fs::rename(staged, target) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            let copy = target.with_file_name(".dream-swap");
+            fs::copy(staged, &copy)?;
+            sync(&copy)?;
+            fs::rename(&copy, target)?;
+            fs::remove_file(staged)
+        }
+        renamed => renamed,
+    }
+}
+
+/// The files at or under a path. Links to folders are not followed, and neither is `.git`.
+pub(crate) fn files_under(root: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
+    let (mut open, mut files) = (vec![(root.to_owned(), fs::metadata(root)?)], Vec::new());
+    while let Some((path, metadata)) = open.pop() {
+        if !metadata.is_dir() {
+            files.push((path, metadata));
+            continue;
+        }
+        for child in fs::read_dir(&path)? {
+            let child = child?;
+            let (path, is_link) = (child.path(), child.file_type()?.is_symlink());
+            let metadata = if_present(fs::metadata(&path))?;
+            let is_wanted = |found: &fs::Metadata| !found.is_dir() || !(is_link || child.file_name() == ".git");
+            open.extend(metadata.filter(is_wanted).map(|metadata| (path, metadata)));
+        }
+    }
+    Ok(files)
 }
 
 /// Writes one line an item. Threads render the next batch while the last one is written.

@@ -5,7 +5,7 @@ use dream_store::{Addition, Edit, EntryId, Filing, Parsed, Patch, ScopeId, Store
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::record::{BeforeAfter, Change, Counts, Id, Kind, Note, Options, Status, Summary};
+use crate::record::{BeforeAfter, Change, Counts, Id, Kind, Load, Note, Options, Status, Summary};
 use crate::{Error, propose};
 
 /// Tokenizers give about one token for this much UTF-8, in Latin scripts and in Chinese alike.
@@ -53,7 +53,6 @@ impl<'a> Draft<'a> {
         for splice in patch.files.iter_mut().flat_map(|file| &mut file.splices) {
             splice.edit = owners[splice.edit as usize];
         }
-        place_additions(&mut changes, &patch);
         Self { input, changes, patch, folds_blocks }
     }
 
@@ -89,13 +88,14 @@ impl<'a> Draft<'a> {
             }
         }
         if self.folds_blocks {
-            (entries, bytes) = size(&self.input.patched(&self.patch).parse(&options.reading())?);
+            (entries, bytes) = size(&self.input.patched(&self.patch).parse(&options.reading)?);
         }
         Ok(Summary {
             entries: BeforeAfter { before: before.0, after: entries },
             tokens: BeforeAfter { before: before.1.div_ceil(BYTES_PER_TOKEN), after: bytes.div_ceil(BYTES_PER_TOKEN) },
             retired: (before.0 + changes.added).saturating_sub(entries),
             changes,
+            loads: loads(parsed, &self.patch),
             ..Summary::default()
         })
     }
@@ -142,28 +142,21 @@ pub(crate) fn addition(change: &Change<'_>, scope: ScopeId) -> Addition {
     }
 }
 
-/// Writes into each learned note the file where it landed.
-fn place_additions(changes: &mut [Change<'_>], patch: &Patch) {
-    // An addition may also write an index line, which is the shorter of its insertions.
-    let mut homes: FxHashMap<Id, (usize, &str)> = FxHashMap::default();
-    for file in &patch.files {
-        for splice in file.splices.iter().filter(|splice| !splice.insert.is_empty()) {
-            let change = &changes[splice.edit as usize];
-            if change.kind == Kind::Added {
-                let home = homes.entry(change.id).or_default();
-                *home = (*home).max((splice.insert.len(), &file.path));
-            }
-        }
-    }
-    if homes.is_empty() {
-        return;
-    }
-    changes.par_iter_mut().for_each(|change| {
-        let own = (change.kind == Kind::Added).then_some(change.id);
-        for note in change.notes_mut() {
-            if let Some((_, file)) = note.added_by.or(own).and_then(|id| homes.get(&id)) {
-                note.file = file.to_string().into();
-            }
-        }
-    });
+fn loads(parsed: &Parsed<'_>, patch: &Patch) -> Vec<Load> {
+    let after = parsed.loads(patch);
+    let load = |before: dream_store::Load| {
+        let (limit, old, new) = (before.limit, before.size, after.iter().find(|it| it.path == before.path)?.size);
+        let units = [
+            ("lines", limit.lines, old.lines, new.lines),
+            ("bytes", limit.bytes, old.bytes, new.bytes),
+            ("characters", limit.chars, old.chars, new.chars),
+        ];
+        let loads = units.into_iter().filter_map(|(unit, limit, old, new)| {
+            let size = BeforeAfter { before: old, after: new };
+            Some(Load { file: before.path.clone(), unit: unit.to_owned(), limit: limit?, size })
+        });
+        let share = |size: usize, limit: usize| size * 1000 / limit.max(1);
+        loads.max_by_key(|it| (it.size.after > it.limit, share(it.size.before.max(it.size.after), it.limit)))
+    };
+    parsed.loads(&Patch::default()).into_iter().filter_map(load).collect()
 }

@@ -29,6 +29,27 @@ pub enum Error {
     /// The place of the record holds something that a run may not replace.
     #[error("{} is in the way of this run's record, and holds more than an old run left", .0.display())]
     RecordInTheWay(PathBuf),
+    /// There is no record beside this path.
+    #[error("{} is not the output of a dream: it has no record beside it", .0.display())]
+    NoRecord(PathBuf),
+    /// The store that a dream was made from is not at this path.
+    #[error("{} is not the store that was dreamed", .0.display())]
+    NoStore(PathBuf),
+    /// These files of an output are not what the record says.
+    #[error("the output no longer matches its record: {}", list(.0))]
+    Altered(Vec<String>),
+    /// These files of a store were written since, in a way that cannot be carried over.
+    #[error("nothing was changed, since later edits would be lost in: {}", list(.0))]
+    Clash(Vec<String>),
+    /// A decision does not fit its change.
+    #[error("{0}")]
+    Undecidable(String),
+    /// The dream is in effect in this store, so reviewing it would change nothing there.
+    #[error("this dream was already adopted into {}", .0.display())]
+    Adopted(PathBuf),
+    /// This store has no adopted dream.
+    #[error("{} has no adopted dream to undo", .0.display())]
+    NothingToUndo(PathBuf),
     /// A file of a record cannot be understood.
     #[error("{}:{line}: {problem}", path.display())]
     Damaged {
@@ -58,5 +79,13 @@ impl Error {
 impl From<dream_transcript::Error> for Error {
     fn from(error: dream_transcript::Error) -> Self {
         if matches!(error, dream_transcript::Error::Canceled) { Self::Canceled } else { Self::Sessions(error) }
+    }
+}
+
+fn list(files: &[String]) -> String {
+    const NAMED: usize = 20;
+    match files.split_at_checked(NAMED) {
+        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => files.join(", "),
     }
 }

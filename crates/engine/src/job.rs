@@ -1,12 +1,12 @@
 //! The job, written once: parse, date, learn, plan, edit. Nothing here writes a file.
 
-use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use dream_extractors::Learner;
 use dream_store::{Parsed, Store};
 
 use crate::draft::Draft;
-use crate::record::{Change, Ledger, Options, SessionFile, Status, Summary};
+use crate::record::{self, Change, InputFile, Ledger, Manifest, Options, SessionFile, Status, Summary};
 use crate::{Error, Input, dates, learn, propose};
 
 /// What to dream with. The default has no sessions and no past.
@@ -20,6 +20,10 @@ pub struct Job<'a> {
     pub learner: Option<&'a Learner>,
     /// What earlier dreams of this store left for this one. [`run`](crate::run) reads it from beside the store.
     pub ledger: Option<&'a Ledger>,
+    /// The real path of a store on disk, where git may know when its lines were written. [`run`](crate::run) sets it.
+    pub home: Option<&'a Path>,
+    /// Whether each document's time is that of its notes, as a memory's is in the HTTP API. A file's is not.
+    pub dated_documents: bool,
     /// Told how far the job is, from any thread. Returning `false` cancels it.
     pub progress: Option<&'a (dyn Fn(Progress) -> bool + Sync)>,
 }
@@ -72,23 +76,28 @@ pub struct Remarks {
 /// A finished dream, not yet written anywhere. It borrows the text of its [`Input`].
 pub struct Dream<'a> {
     pub(crate) draft: Draft<'a>,
-    pub(crate) parsed: Parsed<'a>,
-    pub(crate) summary: Summary,
+    parsed: Parsed<'a>,
+    options: Options,
+    summary: Summary,
     pub(crate) remarks: Remarks,
     pub(crate) ledger: Ledger,
-    pub(crate) sessions: Vec<SessionFile>,
+    sessions: Vec<SessionFile>,
 }
 
 impl Input {
     /// Decides what becomes of each entry, and what is added.
     pub fn dream(&self, job: &Job<'_>) -> Result<Dream<'_>, Error> {
-        let options = job.options.map_or_else(Cow::default, Cow::Borrowed);
+        let mut options = job.options.cloned().unwrap_or_default();
         let mut ledger = job.ledger.cloned().unwrap_or_default();
 
-        let mut parsed = self.store.parse(&options.reading())?;
+        let mut parsed = self.store.parse(&options.reading)?;
         let mut remarks = Remarks::default();
         remarks.warnings.extend(parsed.warnings.iter().map(ToString::to_string));
-        ledger.exchange_times(&mut parsed.memory);
+        options.reading.layout = Some(parsed.layout());
+        ledger.begin(&mut parsed.memory);
+        if job.dated_documents {
+            dates::take_from_documents(&mut parsed.memory);
+        }
 
         let mut lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
         ledger.consider(&mut lessons.learned.insights, &parsed.memory);
@@ -99,7 +108,11 @@ impl Input {
         let judging = dream_consolidate::Options { single_valued: options.single_valued, preserved: &preserved };
         // Notes are compared with their dates spelled out, and logged as they were written.
         dates::swap(&mut parsed.memory, &mut dated);
-        let plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+        let mut plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+        if job.home.is_some_and(|home| dates::ask_git(home, &mut parsed.memory, &plan)) {
+            ledger.keep_times(&mut parsed.memory);
+            plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+        }
         dates::swap(&mut parsed.memory, &mut dated);
 
         job.enter(Stage::Editing)?;
@@ -112,7 +125,7 @@ impl Input {
 
         let summary = Summary { sessions: lessons.sessions, withheld, ..draft.summary(&parsed, &options)? };
         ledger.note(&draft.changes);
-        Ok(Dream { draft, parsed, summary, remarks, ledger, sessions: lessons.files })
+        Ok(Dream { draft, parsed, options, summary, remarks, ledger, sessions: lessons.files })
     }
 }
 
@@ -140,6 +153,21 @@ impl<'a> Dream<'a> {
     /// What to pass as [`Job::ledger`] when the output is dreamed in its turn.
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
+    }
+
+    /// The record's `dream.json`, for a store of that path or name. It hashes the whole input.
+    pub fn manifest(&self, store: impl Into<PathBuf>) -> Manifest {
+        let files = InputFile::list(self.draft.input, &self.parsed.memory);
+        Manifest {
+            version: record::VERSION,
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            id: record::dream_id(&files, self.changes()),
+            store: store.into(),
+            options: self.options.clone(),
+            summary: self.summary.clone(),
+            files,
+            sessions: self.sessions.clone(),
+        }
     }
 
     /// The new store, in memory.

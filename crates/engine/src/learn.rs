@@ -77,7 +77,7 @@ impl Ownership {
             None => Some(""),
         };
         let is_one_users = only == Some("") && first.is_some() && users_in_sessions <= 1 && named.is_none();
-        if is_one_users || (only == Some("") && !names_users(parsed)) {
+        if is_one_users || (only == Some("") && !parsed.has_scopes()) {
             return Self::Shared;
         }
         Self::ByUser { fallback: named.or(only).map(str::to_owned) }
@@ -89,12 +89,6 @@ impl Ownership {
             Self::ByUser { fallback } => user.or(fallback.as_deref()),
         }
     }
-}
-
-/// Only records have a field for their user.
-fn names_users(parsed: &Parsed<'_>) -> bool {
-    let probe = crate::record::Change::new(crate::record::Kind::Added, Default::default(), "", "");
-    parsed.new_id(&crate::draft::addition(&probe, ScopeId::default())).is_some()
 }
 
 /// The scope of that name, which is made if the store has none.

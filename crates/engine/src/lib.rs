@@ -15,18 +15,27 @@
 //! # Ok::<(), dream_engine::Error>(())
 //! ```
 
+pub mod adopt;
+pub mod auto;
 mod dates;
+mod decide;
 mod disk;
 mod draft;
 mod error;
 mod input;
 mod job;
 mod learn;
+mod merge;
 mod propose;
 pub mod record;
 mod run;
+mod swap;
+pub mod trace;
+mod verify;
 
+pub use decide::{Decision, decide, find};
 pub use error::Error;
 pub use input::Input;
 pub use job::{Dream, Job, Progress, Remarks, Stage};
-pub use run::{Outcome, Report, run};
+pub use run::{Outcome, Report, preview, run};
+pub use verify::{Account, verify};

@@ -5,14 +5,18 @@ use std::borrow::Cow;
 use dream_consolidate::{self as plan, InsightId, Learned, Plan, Rule};
 use dream_store::{EntryId, Parsed, Upkeep, UpkeepKind};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dates::Wordings;
 use crate::draft::addition;
 use crate::record::{Change, Detail, Evidence, Id, Kind, Note, UPKEEP_RULE};
 
 pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned) -> Vec<Change<'a>> {
-    let proposer = Proposer { parsed, learned };
+    let corrected = plan.changes.iter().filter_map(|change| match change {
+        plan::Change::Added { insight, replaces, .. } => Some((*insight, (*replaces)?)),
+        _ => None,
+    });
+    let proposer = Proposer { parsed, learned, corrected: corrected.collect() };
     plan.changes.into_par_iter().map(|change| proposer.change(change)).collect()
 }
 
@@ -57,6 +61,8 @@ pub(crate) fn stored_note<'a>(parsed: &Parsed<'a>, id: EntryId) -> Note<'a> {
 struct Proposer<'p, 'a> {
     parsed: &'p Parsed<'a>,
     learned: &'p Learned,
+    /// The entry beside which an insight is written.
+    corrected: FxHashMap<InsightId, EntryId>,
 }
 
 impl<'a> Proposer<'_, 'a> {
@@ -74,11 +80,9 @@ impl<'a> Proposer<'_, 'a> {
                     ..Change::new(Kind::Forgotten, note, "asked-to-forget", reason)
                 }
             }
-            plan::Change::Added { insight, repeats, replaces } => {
-                let mut change = self.addition(insight);
-                change.evidence = self.evidence([insight].into_iter().chain(repeats).map(plan::Note::Learned));
-                change.detail.get_or_insert_default().beside = replaces.map(|entry| entry.0);
-                change
+            plan::Change::Added { insight, repeats, .. } => {
+                let evidence = self.evidence([insight].into_iter().chain(repeats).map(plan::Note::Learned));
+                Change { evidence, ..self.addition(insight) }
             }
             plan::Change::Conflict { notes, rule } => {
                 let others: Vec<_> = notes[1..].iter().map(|&note| self.note(note)).collect();
@@ -113,10 +117,14 @@ impl<'a> Proposer<'_, 'a> {
             plan::InsightKind::Fix => "This error recurred, and this step cleared it.",
             plan::InsightKind::Workflow => "Sessions converged on this, and it worked.",
         };
-        let detail = Detail { extractor: Some(insight.extractor.clone()), ..Detail::default() };
-        let mut change = Change::new(Kind::Added, note, insight.kind.name(), reason);
-        change.entry.id = self.parsed.new_id(&addition(&change, insight.scope)).map(Into::into);
-        Change { detail: Some(detail.into()), ..change }
+        let beside = self.corrected.get(&id).map(|entry| entry.0);
+        let detail = Detail { extractor: Some(insight.extractor.clone()), beside, ..Detail::default() };
+        let mut change =
+            Change { detail: Some(detail.into()), ..Change::new(Kind::Added, note, insight.kind.name(), reason) };
+        let addition = addition(&change, insight.scope);
+        change.entry.id = self.parsed.new_id(&addition).map(Into::into);
+        change.entry.file = self.parsed.destination(&addition).into();
+        change
     }
 
     fn note(&self, note: plan::Note) -> Note<'a> {

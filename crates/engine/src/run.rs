@@ -3,11 +3,10 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use dream_store::{Staged, Store};
+use dream_store::{Fields, LayoutName, Staged, Store};
 
-use crate::draft::Draft;
-use crate::record::{self, Change, InputFile, Ledger, Manifest};
-use crate::{Error, Input, Job, Remarks, Stage, disk};
+use crate::record::{self, Change, Ledger, Manifest};
+use crate::{Dream, Error, Input, Job, Remarks, Stage, adopt, disk, swap};
 
 /// Renders the page that goes into a record.
 pub type Report = fn(&Manifest, &[Change<'_>]) -> String;
@@ -33,32 +32,81 @@ pub fn run<T>(
     report: Option<Report>,
     inspect: impl FnOnce(&[Change<'_>]) -> T,
 ) -> Result<(Outcome, T), Error> {
-    let home = disk::resolve(store)?;
+    check_apart(store, out)?;
+    publish(store, out, job, report, inspect)
+}
+
+/// [`run`], for a caller that has chosen the place of `out` itself.
+pub(crate) fn publish<T>(
+    store: &Path,
+    out: &Path,
+    job: &Job<'_>,
+    report: Option<Report>,
+    inspect: impl FnOnce(&[Change<'_>]) -> T,
+) -> Result<(Outcome, T), Error> {
     let record = record::folder(out)?;
-    check_apart(&home, &disk::resolve(out)?, &record)?;
     check_free(out, &record)?;
+    preview(store, job, |dream| {
+        job.enter(Stage::Publishing)?;
+        let manifest = write(dream, disk::resolve(store)?, out, job, report)?;
+        Ok((Outcome { record, manifest, remarks: dream.remarks.clone() }, inspect(dream.changes())))
+    })?
+}
 
+/// Dreams a store on disk just as [`run`] does, with its layout, ledger and git history, and writes nothing.
+pub fn preview<T>(store: &Path, job: &Job<'_>, inspect: impl FnOnce(&Dream<'_>) -> T) -> Result<T, Error> {
     job.enter(Stage::Loading)?;
+    let (home, past) = (disk::resolve(store)?, record::folder(store)?);
     let input = Input::new(Store::read(store)?);
-    let ledger = job.ledger.map_or_else(|| Ledger::read(&record::folder(store)?), |ledger| Ok(ledger.clone()))?;
-    let dream = input.dream(&Job { ledger: Some(&ledger), ..*job })?;
+    let ledger = job.ledger.map_or_else(|| Ledger::read(&past), |ledger| Ok(ledger.clone()))?;
 
-    job.enter(Stage::Publishing)?;
+    let mut options = job.options.cloned().unwrap_or_default();
+    options.reading = reading(store, &options.reading)?;
+
+    let mut dream = input.dream(&Job { options: Some(&options), ledger: Some(&ledger), home: Some(&home), ..*job })?;
+    if swap::is_pending(&past) {
+        dream.remarks.warnings.push("an adopt or undo of this store was cut short; repeat it to finish it".to_owned());
+    }
+    Ok(inspect(&dream))
+}
+
+/// How to read a store: as the user asks, as its place suggests, or as its last dream read it.
+pub(crate) fn reading(store: &Path, asked: &dream_store::Options) -> Result<dream_store::Options, Error> {
+    let last = adopt::history(store)?.pop().map_or_else(|| record::folder(store), |adoption| Ok(adoption.folder))?;
+    let last = record::read_json::<Manifest>(&last.join(record::MANIFEST))?;
+    let (home, last) = (disk::resolve(store)?, last.map(|manifest| (manifest.store, manifest.options.reading)));
+    let (dreamed_from, last) = last.unwrap_or_default();
+    // An output lies elsewhere than its store did, so only its record knows whose layout it has.
+    let inherited = last.layout.filter(|_| dreamed_from != home);
+    Ok(dream_store::Options {
+        layout: asked.layout.or_else(|| LayoutName::at(&home)).or(inherited),
+        fields: if asked.fields == Fields::default() { last.fields } else { asked.fields.clone() },
+        ..asked.clone()
+    })
+}
+
+fn write(
+    dream: &Dream<'_>,
+    home: PathBuf,
+    out: &Path,
+    job: &Job<'_>,
+    report: Option<Report>,
+) -> Result<Manifest, Error> {
+    let record = record::folder(out)?;
     let parent = record.parent().unwrap_or(&record);
     fs::create_dir_all(parent).map_err(Error::io("create", parent))?;
-    let manifest = || Manifest {
-        version: record::VERSION,
-        release: env!("CARGO_PKG_VERSION").to_owned(),
-        id: record::dream_id(&home, dream.changes()),
-        store: home.clone(),
-        options: job.options.cloned().unwrap_or_default(),
-        summary: dream.summary.clone(),
-        files: InputFile::list(&input.store, &dream.parsed.memory),
-        sessions: dream.sessions.clone(),
-    };
-    let (staged_output, staged_record) =
-        stage(&dream.draft, out, || stage_record(&dream.draft, &dream.ledger, manifest, report, &record));
-    let (staged_output, (staged_record, manifest)) = (staged_output?, staged_record?);
+    let staged_record = Staged::folder(&record)?;
+    // The output has a thread of its own, since most of its time is spent waiting for the disk.
+    let (staged_output, manifest) = std::thread::scope(|scope| {
+        let output = scope.spawn(|| {
+            let staged = dream.draft.input.stage(&dream.draft.patch, out)?;
+            staged.sync().map(|()| staged)
+        });
+        let manifest =
+            record::write(staged_record.path(), &dream.draft, &dream.ledger, || dream.manifest(home), report);
+        (output.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), manifest)
+    });
+    let (staged_output, manifest) = (staged_output?, manifest?);
 
     job.enter(Stage::Publishing)?;
     // Two runs to one place must not end with the record of one beside the output of the other.
@@ -70,37 +118,13 @@ pub fn run<T>(
         let _ = fs::remove_dir_all(&record);
         return Err(error.into());
     }
-    let seen = inspect(dream.changes());
-    Ok((Outcome { record, manifest, remarks: dream.remarks }, seen))
+    Ok(manifest)
 }
 
-/// Stages the output while `meanwhile` runs. It has its own thread, since most of its time is spent waiting for the disk.
-pub(crate) fn stage<T>(draft: &Draft<'_>, out: &Path, meanwhile: impl FnOnce() -> T) -> (Result<Staged, Error>, T) {
-    std::thread::scope(|scope| {
-        let output = scope.spawn(|| {
-            let staged = draft.input.stage(&draft.patch, out)?;
-            Ok(staged)
-        });
-        let other = meanwhile();
-        (output.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), other)
-    })
-}
-
-pub(crate) fn stage_record(
-    draft: &Draft<'_>,
-    ledger: &Ledger,
-    manifest: impl FnOnce() -> Manifest + Send,
-    report: Option<Report>,
-    folder: &Path,
-) -> Result<(Staged, Manifest), Error> {
-    let staged = Staged::folder(folder)?;
-    let manifest = record::write(staged.path(), draft, ledger, manifest, report)?;
-    Ok((staged, manifest))
-}
-
-fn check_apart(store: &Path, out: &Path, record: &Path) -> Result<(), Error> {
-    let past = record::folder(store)?;
-    let pairs = [(out, store), (record, store), (store, record), (record, &past)];
+fn check_apart(store: &Path, out: &Path) -> Result<(), Error> {
+    let (past, record) = (record::folder(store)?, record::folder(out)?);
+    let (store, out) = (disk::resolve(store)?, disk::resolve(out)?);
+    let pairs = [(&out, &store), (&record, &store), (&store, &record), (&out, &past)];
     let nested = pairs.into_iter().find(|(inner, outer)| inner.starts_with(outer));
     nested.map_or(Ok(()), |(inner, outer)| Err(Error::Nested { inner: inner.into(), outer: outer.into() }))
 }

@@ -5,15 +5,42 @@ mod explain;
 mod pull;
 mod push;
 mod run;
+mod diff;
+mod review;
+mod reject;
+mod accept;
+mod verify;
+mod adopt;
+mod undo;
+mod log;
+mod prune;
+mod why;
+mod auto;
+mod status;
 mod serve;
 mod sessions;
 mod stores;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+
+use anyhow::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Run(run::Args),
+    Diff(diff::Args),
+    Review(review::Args),
+    Reject(reject::Args),
+    Accept(accept::Args),
+    Verify(verify::Args),
+    Adopt(adopt::Args),
+    Undo(undo::Args),
+    Log(log::Args),
+    Prune(prune::Args),
+    Why(why::Args),
+    Auto(auto::Args),
+    Status(status::Args),
     Check(check::Args),
     Explain(explain::Args),
     Stores(stores::Args),
@@ -27,6 +54,18 @@ impl Command {
     pub fn execute(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Run(args) => run::execute(args),
+            Self::Diff(args) => diff::execute(args),
+            Self::Review(args) => review::execute(args),
+            Self::Reject(args) => reject::execute(args),
+            Self::Accept(args) => accept::execute(args),
+            Self::Verify(args) => verify::execute(args),
+            Self::Adopt(args) => adopt::execute(args),
+            Self::Undo(args) => undo::execute(args),
+            Self::Log(args) => log::execute(args),
+            Self::Prune(args) => prune::execute(args),
+            Self::Why(args) => why::execute(args),
+            Self::Auto(args) => auto::execute(args),
+            Self::Status(args) => status::execute(args),
             Self::Check(args) => check::execute(args),
             Self::Explain(args) => explain::execute(args),
             Self::Stores(args) => stores::execute(args),
@@ -36,4 +75,11 @@ impl Command {
             Self::Pull(args) => pull::execute(args),
         }
     }
+}
+
+/// The store that was named, which must exist, or else that of the project that the user is in.
+fn store_or_found(store: Option<PathBuf>, command: &str) -> anyhow::Result<PathBuf> {
+    let Some(store) = store else { return Ok(stores::find(command)?.store) };
+    store.metadata().with_context(|| format!("cannot read {}", store.display()))?;
+    Ok(store)
 }

@@ -7,12 +7,15 @@ use dream_engine::record::Summary;
 use dream_engine::{Job, Outcome};
 use serde::Serialize;
 
+use super::stores::{self, Places};
 use crate::progress::Watch;
 use crate::settings::{Flags, Settings};
-use crate::{summary, terminal};
+use crate::summary::{self, Highlights};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
+  dream run
   dream run memory --sessions transcripts --out dreamed
   dream run memories.jsonl --out new.jsonl --json
   dream run memory --sessions chats --out dreamed --instructions \"focus on coding habits\"";
@@ -24,14 +27,14 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The memory store: a folder or a file
-    store: PathBuf,
+    /// The memory store: a folder or a file [default: that of the project that you are in, with its sessions]
+    store: Option<PathBuf>,
     /// Transcripts to learn from: files and folders, in any supported format
     #[arg(short, long, value_name = "PATH", num_args = 1..)]
     sessions: Vec<PathBuf>,
-    /// Where to write the new store. It must not exist
+    /// Where to write the new store. It must not exist [default: a fresh place in ~/.local/share/dream]
     #[arg(short, long)]
-    out: PathBuf,
+    out: Option<PathBuf>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -41,37 +44,40 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let settings = args.flags.resolve()?;
-    let (outcome, highlights) = dream(&args.store, &args.sessions, &args.out, &settings)?;
+    let Places { store, sessions, out } = stores::complete(args.store, args.sessions, args.out)?;
+    let sessions: Vec<_> = sessions.into_iter().map(dream_transcript::Input::Path).collect();
+    let (outcome, highlights) = with_job(&settings, |job| {
+        dream_engine::run(
+            &store,
+            &out,
+            &Job { sessions: &sessions, ..*job },
+            Some(dream_review::page),
+            Highlights::pick,
+        )
+    })?;
+    summary::pass_on(&outcome, settings.verbose);
     if args.json {
-        terminal::print_json(&Json::new(&args.out, &outcome))?;
+        terminal::print_json(&Json::new(&out, &outcome))?;
     } else {
-        summary::print(&outcome, &highlights, &args.out)?;
+        summary::print(&outcome, &highlights, &out)?;
     }
-    summary::warn_of_heavy_loss(&outcome.manifest.summary, &args.out);
+    summary::warn_of_heavy_loss(&outcome.manifest.summary, &out);
     Ok(ExitCode::SUCCESS)
 }
 
-/// Runs the job with progress, and passes its remarks on.
-pub fn dream(
-    store: &Path,
-    sessions: &[PathBuf],
-    out: &Path,
+/// Does `work` with a job that has these settings and shows its progress.
+pub fn with_job<T>(
     settings: &Settings,
-) -> anyhow::Result<(Outcome, summary::Highlights)> {
-    let sessions: Vec<_> = sessions.iter().cloned().map(dream_transcript::Input::Path).collect();
-    let learner = (!sessions.is_empty()).then(|| settings.learner());
-    let watch = Watch::start()?;
-    let job = Job {
-        sessions: &sessions,
+    work: impl FnOnce(&Job<'_>) -> Result<T, dream_engine::Error>,
+) -> anyhow::Result<T> {
+    let (learner, watch) = (settings.learner(), Watch::start()?);
+    let progress = |progress| watch.update(progress);
+    Ok(work(&Job {
         options: Some(&settings.options),
-        learner: learner.as_ref(),
-        ledger: None,
-        progress: Some(&|progress| watch.update(progress)),
-    };
-    let (outcome, highlights) = dream_engine::run(store, out, &job, None, summary::Highlights::pick)?;
-    drop(watch);
-    summary::pass_on(&outcome.remarks, settings.verbose);
-    Ok((outcome, highlights))
+        learner: Some(&learner),
+        progress: Some(&progress),
+        ..Job::default()
+    })?)
 }
 
 #[derive(Serialize)]

@@ -9,6 +9,8 @@ use super::{Id, When};
 
 /// The rule of the changes that the store's format calls for, which follow from the others.
 pub(crate) const UPKEEP_RULE: &str = "upkeep";
+/// The rule of the changes that follow from the user's choice in a conflict.
+pub(crate) const SETTLED_RULE: &str = "settled";
 
 /// One thing that a dream did, or left undecided.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,6 +179,10 @@ fn is_zero(line: &u32) -> bool {
 }
 
 impl Note<'_> {
+    pub(crate) fn into_owned(self) -> Note<'static> {
+        Note { file: self.file.into_owned().into(), text: self.text.into_owned().into(), ..self }
+    }
+
     /// `file:line`, or the file alone for a learned note.
     pub fn place(&self) -> String {
         if self.line == 0 { self.file.to_string() } else { format!("{}:{}", self.file, self.line) }
@@ -229,14 +235,19 @@ impl<'a> Change<'a> {
             .filter(|_| matches!(self.kind, Kind::Merged | Kind::Superseded | Kind::Forgotten | Kind::Dated))
     }
 
+    /// Whether the store's format called for it, in view of the other changes.
+    pub fn is_upkeep(&self) -> bool {
+        self.rule == UPKEEP_RULE
+    }
+
+    /// Whether it follows from the user's choice in a conflict.
+    pub fn is_settlement(&self) -> bool {
+        self.rule == SETTLED_RULE
+    }
+
     /// Every note that it names: the entry, then the one that stands for it or those that disagree with it.
     pub fn notes(&self) -> impl Iterator<Item = &Note<'a>> {
         [&self.entry].into_iter().chain(&self.by).chain(self.detail.iter().flat_map(|detail| &detail.others))
-    }
-
-    pub(crate) fn notes_mut(&mut self) -> impl Iterator<Item = &mut Note<'a>> {
-        let others = self.detail.iter_mut().flat_map(|detail| &mut detail.others);
-        [&mut self.entry].into_iter().chain(&mut self.by).chain(others)
     }
 
     /// The position among [`notes`](Self::notes) of the one with which the user settled this conflict.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Id, Kind, LEDGER, Note, VERSION, When, read_json};
+use super::{Change, Id, Kind, LEDGER, Note, Status, VERSION, When, read_json};
 use crate::Error;
 
 /// What one dream of a store leaves for the next.
@@ -27,12 +27,14 @@ pub struct Ledger {
     considered: BTreeSet<Id>,
     /// The changes that the user rejected, and the conflicts whose notes the user chose to keep.
     rejected: BTreeSet<Id>,
+    /// The notes in `times` and `learned` that the latest dream retires. They stay listed while it may be reviewed.
+    retired: BTreeSet<Id>,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
-        let (times, learned, considered, rejected) = Default::default();
-        Self { version: VERSION, times, learned, considered, rejected }
+        let (times, learned, considered, rejected, retired) = Default::default();
+        Self { version: VERSION, times, learned, considered, rejected, retired }
     }
 }
 
@@ -42,9 +44,24 @@ impl Ledger {
         Ok(read_json(&folder.join(LEDGER))?.unwrap_or_default())
     }
 
-    /// Gives entries the times that are remembered for them, and remembers those that a copy of the store would lose.
-    pub(crate) fn exchange_times(&mut self, memory: &mut Memory<'_>) {
-        let remembered = std::mem::take(&mut self.times);
+    /// Starts the ledger of a new dream, which remembers the times that a copy of the store would lose.
+    pub(crate) fn begin(&mut self, memory: &mut Memory<'_>) {
+        // The user did not delete these, so they may be learned anew if they become true again.
+        for key in std::mem::take(&mut self.retired) {
+            self.times.remove(&key);
+            self.learned.remove(&key);
+        }
+        self.keep_times(memory);
+    }
+
+    /// Takes in the times that git has given since.
+    pub(crate) fn keep_times(&mut self, memory: &mut Memory<'_>) {
+        self.times = self.recall_times(memory);
+    }
+
+    /// Gives entries the times that are remembered for them, and returns all that their files do not tell.
+    pub(crate) fn recall_times(&self, memory: &mut Memory<'_>) -> BTreeMap<Id, When> {
+        let (remembered, mut untold) = (&self.times, BTreeMap::new());
         let keyed = |(index, entry): (usize, &Entry<'_>)| match entry.time.source {
             TimeSource::Field | TimeSource::Position => None,
             source if remembered.is_empty() && source != TimeSource::Git => None,
@@ -60,9 +77,10 @@ impl Ledger {
             let time = remembered.get(&key).map(|&when| Time { source: TimeSource::Git, ..when.into() });
             *own = time.filter(|time| !time.is_before(*own)).unwrap_or(*own);
             if own.source == TimeSource::Git {
-                self.times.insert(key, (*own).into());
+                untold.insert(key, (*own).into());
             }
         }
+        untold
     }
 
     /// Leaves only the insights that no earlier dream has weighed. What outweighed one then may be gone by now.
@@ -91,28 +109,49 @@ impl Ledger {
                 self.times.insert(key, change.entry.time);
             }
         }
+        self.retired.clear();
         if self.learned.is_empty() && self.times.is_empty() {
             return;
         }
-        let edits = changes.par_iter().filter(|change| change.kind != Kind::Merged && change.edited_entry().is_some());
-        let edits: Vec<_> =
-            edits.filter(|change| change.status.is_in_effect()).map(|it| (key_of(&it.entry), it)).collect();
+        let outdates = |change: &&Change<'_>| {
+            change.kind != Kind::Merged && change.edited_entry().is_some() && change.status.is_in_effect()
+        };
+        let edits: Vec<_> = changes.par_iter().filter(outdates).map(|change| (key_of(&change.entry), change)).collect();
         for (key, change) in edits {
-            // The user did not delete it, so it may be learned anew if it becomes true again.
-            self.learned.remove(&key);
-            if let (Some(time), Some(text)) = (self.times.remove(&key), &change.after) {
+            let time = self.times.get(&key).copied();
+            if time.is_some() || self.learned.contains(&key) {
+                self.retired.insert(key);
+            }
+            if let (Some(time), Some(text)) = (time, &change.after) {
                 self.times.insert(note_key(&change.entry.scope, text), time);
             }
         }
     }
+
+    /// Takes in what the user has just decided, and tells whether that is news.
+    pub(crate) fn heed(&mut self, decided: &[Change<'_>]) -> bool {
+        decided.iter().fold(false, |is_news, change| {
+            let keeps_all =
+                change.kind == Kind::Conflict && change.status == Status::Accepted && change.choice().is_none();
+            set(&mut self.rejected, change_key(change), keeps_all || change.status == Status::Rejected) || is_news
+        })
+    }
+
+    /// Keeps these changes from being proposed again.
+    pub(crate) fn reject<'c>(&mut self, changes: impl IntoIterator<Item = &'c Change<'c>>) {
+        self.rejected.extend(changes.into_iter().map(change_key));
+    }
+
+    /// This ledger, and what the user has rejected in another.
+    pub(crate) fn with_rejections_of(mut self, other: &Self) -> Self {
+        self.rejected.extend(&other.rejected);
+        self
+    }
 }
 
-fn set(keys: &mut BTreeSet<Id>, key: Id, is_member: bool) {
-    if is_member {
-        keys.insert(key)
-    } else {
-        keys.remove(&key)
-    };
+/// Returns whether that changed anything.
+fn set(keys: &mut BTreeSet<Id>, key: Id, is_member: bool) -> bool {
+    if is_member { keys.insert(key) } else { keys.remove(&key) }
 }
 
 fn note_key(scope: &str, text: &str) -> Id {

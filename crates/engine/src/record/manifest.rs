@@ -47,12 +47,8 @@ pub struct Options {
     pub directions: Directions,
     /// The commands that ran as extractors, for the record. [`Job::learner`](crate::Job::learner) runs them.
     pub extractors: Vec<String>,
-}
-
-impl Options {
-    pub(crate) fn reading(&self) -> dream_store::Options {
-        dream_store::Options::default()
-    }
+    /// How the store is read: its layout, the names of its fields, and its load limit.
+    pub reading: dream_store::Options,
 }
 
 /// A dream in numbers.
@@ -71,6 +67,21 @@ pub struct Summary {
     pub sessions: usize,
     /// How many changes were not proposed, because the user has rejected them or deleted what they add.
     pub withheld: usize,
+    /// The files of which the agent loads only so much.
+    pub loads: Vec<Load>,
+}
+
+/// A file's size against its load limit, in the unit where it comes closest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Load {
+    /// The path within the store.
+    pub file: String,
+    /// `lines`, `bytes` or `characters`.
+    pub unit: String,
+    /// The most that is loaded.
+    pub limit: usize,
+    /// Its size.
+    pub size: BeforeAfter,
 }
 
 impl Summary {

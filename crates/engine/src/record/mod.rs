@@ -8,8 +8,10 @@ mod id;
 mod ledger;
 mod manifest;
 mod restore;
+mod saved;
 mod when;
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,11 +19,14 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use change::UPKEEP_RULE;
 pub use change::{Change, Detail, Evidence, Kind, Note, Status};
+pub(crate) use change::{SETTLED_RULE, UPKEEP_RULE};
 pub use id::Id;
 pub use ledger::Ledger;
-pub use manifest::{BeforeAfter, Counts, InputFile, Manifest, Options, SessionFile, Summary};
+pub(crate) use manifest::digest;
+pub use manifest::{BeforeAfter, Counts, InputFile, Load, Manifest, Options, SessionFile, Summary};
+pub(crate) use restore::Restored;
+pub use saved::Record;
 pub use when::When;
 
 use crate::draft::Draft;
@@ -38,30 +43,38 @@ pub(crate) const MANIFEST: &str = "dream.json";
 pub(crate) const RESTORE: &str = "restore.jsonl";
 pub(crate) const LEDGER: &str = "ledger.json";
 pub(crate) const HISTORY: &str = "history";
+const GIT_IGNORE: &str = ".gitignore";
 
 /// The folder that belongs to a store or an output: its real path, with `.dream` after it.
 pub fn folder(store: &Path) -> Result<PathBuf, Error> {
-    let mut path = disk::resolve(store)?.into_os_string();
-    path.push(".dream");
-    Ok(path.into())
+    let problem = "the path is not Unicode; rename it".to_owned();
+    let refuse = |path: OsString| dream_store::Error::Unsupported { path: path.into(), problem };
+    Ok((disk::resolve(store)?.into_os_string().into_string().map_err(refuse)? + ".dream").into())
 }
 
 /// Whether a folder is a run's record and nothing more, so that it means nothing without its output.
 pub(crate) fn is_leftover(folder: &Path) -> bool {
     let has = |name| disk::is_taken(&folder.join(name));
     let is_empty = || fs::read_dir(folder).is_ok_and(|mut children| children.next().is_none());
-    !folder.is_symlink() && !has(HISTORY) && (has(MANIFEST) || has(CHANGES) || is_empty())
+    !folder.is_symlink() && !has(HISTORY) && !has(crate::auto::STATE) && (has(MANIFEST) || has(CHANGES) || is_empty())
 }
 
 /// Tells one dream of a store from another.
-pub(crate) fn dream_id(store: &Path, changes: &[Change<'_>]) -> Id {
-    Id::of(&[store.as_os_str().as_encoded_bytes(), &Id::sum(changes.iter().map(|change| change.id))])
+pub(crate) fn dream_id(files: &[InputFile], changes: &[Change<'_>]) -> Id {
+    let files = files.iter().map(|file| Id::of(&[file.path.as_bytes(), file.blake3.as_bytes()]));
+    Id::of(&[&Id::sum(files), &Id::sum(changes.iter().map(|change| change.id))])
+}
+
+/// Makes a store's `.dream` folder, unless it has one.
+pub(crate) fn create(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+    if folder.join(GIT_IGNORE).exists() { Ok(()) } else { shield(folder) }
 }
 
 /// Closes a folder to other users and to git.
-pub(crate) fn shield(folder: &Path) -> Result<(), Error> {
+fn shield(folder: &Path) -> Result<(), Error> {
     disk::set_mode(folder, 0o700).map_err(Error::io("protect", folder))?;
-    disk::write_private(&folder.join(".gitignore"), |file| file.write_all(b"*\n"))
+    disk::write_private(&folder.join(GIT_IGNORE), |file| file.write_all(b"*\n"))
 }
 
 /// Fills an empty folder. The manifest is made meanwhile, since it hashes the whole input.
@@ -93,8 +106,21 @@ pub(crate) fn write(
     logged.and(manifest)
 }
 
+/// Paths are the only values that JSON cannot hold, and [`folder`] has refused those.
+pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
+    (serde_json::to_string_pretty(value).expect("a record's paths are Unicode") + "\n").into_bytes()
+}
+
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
-    disk::write_private(path, |file| file.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes()))
+    disk::write_private(path, |file| file.write_all(&to_json(value)))
+}
+
+/// Replaces a file in one step. The caller holds the lock that covers it.
+pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    let staged = path.with_extension("new");
+    write_json(&staged, value)?;
+    let renamed = disk::sync(&staged).and_then(|()| fs::rename(&staged, path));
+    renamed.and_then(|()| path.parent().map_or(Ok(()), disk::sync)).map_err(Error::io("write", path))
 }
 
 /// Reads a file that carries a version, if it exists.

@@ -3,13 +3,17 @@
 //! The change log has each note's text. This has what stood around it: list markers, other fields, emptied headings.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
+use std::ops::Range;
 
-use dream_store::{Content, Encoding, Fate, Splice};
+use dream_store::{Content, Document, Encoding, Fate, Splice, Store};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::disk;
+use super::{Change, InputFile, digest};
 use crate::draft::Draft;
+use crate::{Error, disk};
 
 /// Opens the splices of one file.
 #[derive(Serialize, Deserialize)]
@@ -79,4 +83,99 @@ fn around<'a>(removed: &'a str, note: &str) -> (&'a str, Option<&'a str>) {
     let by_address = note.as_ptr().addr().checked_sub(removed.as_ptr().addr());
     let start = by_address.filter(|start| start + note.len() <= removed.len()).or_else(|| removed.find(note));
     start.map_or((removed, None), |start| (&removed[..start], Some(&removed[start + note.len()..])))
+}
+
+/// The input, as far as the output and the record give it back.
+pub(crate) struct Restored {
+    /// Lacks the files in `altered`.
+    pub input: Store,
+    /// The files of the output that are not what the dream wrote, in order.
+    pub altered: Vec<String>,
+    /// The files that the dream edited, created or deleted, each with the ranges of its input that were taken out.
+    pub cuts: BTreeMap<String, Vec<Cut>>,
+}
+
+/// Bytes of an input file that a change took out.
+pub(crate) struct Cut {
+    pub range: Range<usize>,
+    /// The change's position in the log.
+    pub change: usize,
+}
+
+impl Restored {
+    /// Fails unless the whole input came back.
+    pub fn whole(self) -> Result<Self, Error> {
+        if self.altered.is_empty() { Ok(self) } else { Err(Error::Altered(self.altered)) }
+    }
+}
+
+/// The error is a line of `splices` that cannot be read.
+pub(super) fn apply(
+    splices: &str,
+    output: &Store,
+    changes: &[Change<'_>],
+    files: &[InputFile],
+) -> Result<Restored, (usize, serde_json::Error)> {
+    let mut documents: BTreeMap<String, Document> = BTreeMap::new();
+    let (mut altered, mut cuts) = (BTreeSet::new(), BTreeMap::new());
+    let mut lines = (1..).zip(splices.lines()).peekable();
+    while let Some((number, line)) = lines.next() {
+        let header: Header = serde_json::from_str(line).map_err(|error| (number, error))?;
+        let own = std::iter::from_fn(|| lines.next_if(|(_, line)| line.starts_with('['))).collect::<Vec<_>>();
+        let own = own.into_par_iter().map(|(number, line)| serde_json::from_str(line).map_err(|error| (number, error)));
+        let own: Vec<Line<'_>> = own.collect::<Result<_, _>>()?;
+
+        let written = output.get(&header.file);
+        let written = match header.fate {
+            FileFate::Deleted => written.is_none().then_some(""),
+            FileFate::Changed | FileFate::Created => written.and_then(Document::text),
+        };
+        let cuts = cuts.entry(header.file.clone()).or_default();
+        match written.and_then(|written| unsplice(written, &own, changes, cuts)) {
+            Some(text) if header.fate != FileFate::Created => {
+                drop(documents.insert(header.file.clone(), header.document(text)))
+            }
+            Some(text) if text.is_empty() => {}
+            _ => drop(altered.insert(header.file)),
+        }
+    }
+
+    let untouched = output.documents.iter().filter(|document| !cuts.contains_key(&document.path));
+    documents.extend(untouched.map(|document| (document.path.clone(), document.clone())));
+    let expected: BTreeMap<&str, &str> = files.iter().map(|file| (file.path.as_str(), file.blake3.as_str())).collect();
+    let is_as_read = |document: &Document| {
+        document.content == Content::Folder
+            || expected.get(document.path.as_str()) == Some(&digest(&document.bytes()).as_str())
+    };
+    altered.extend(expected.keys().filter(|&&path| !documents.contains_key(path)).map(|&path| path.to_owned()));
+    let (documents, strange): (Vec<_>, Vec<_>) = documents.into_par_iter().map(|(_, it)| it).partition(is_as_read);
+    altered.extend(strange.into_iter().map(|document| document.path));
+    Ok(Restored { input: Store { documents, shape: output.shape }, altered: altered.into_iter().collect(), cuts })
+}
+
+/// `None` if `written` is not the text that the splices made.
+fn unsplice(mut written: &str, lines: &[Line<'_>], changes: &[Change<'_>], cuts: &mut Vec<Cut>) -> Option<String> {
+    let mut text = String::with_capacity(written.len());
+    for (kept, change, inserted, head, tail) in lines {
+        let (kept, rest) = written.split_at_checked(*kept)?;
+        written = rest.strip_prefix(&**inserted)?;
+        text.push_str(kept);
+        let (start, change) = (text.len(), *change as usize);
+        let note = &changes.get(change)?.entry.text;
+        text.push_str(head);
+        text.extend(tail.iter().flat_map(|tail| [&**note, tail]));
+        cuts.push(Cut { range: start..text.len(), change });
+    }
+    Some(text + written)
+}
+
+impl Header {
+    fn document(self, text: String) -> Document {
+        let encoding = match self.encoding {
+            FileEncoding::Utf8 => Encoding::Utf8,
+            FileEncoding::Utf16Le => Encoding::Utf16Le,
+            FileEncoding::Utf16Be => Encoding::Utf16Be,
+        };
+        Document { content: Content::Text { text, encoding }, mode: self.mode, ..Document::from_text(self.file, "") }
+    }
 }

@@ -1,0 +1,54 @@
+//! `dream diff`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use dream_engine::record::{Kind, Record};
+
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  dream diff dreamed
+  dream diff dreamed --kind conflict,superseded
+  dream diff dreamed --format markdown > pull-request.md";
+
+/// Show a dream's changes, with the reason for each
+///
+/// `-` goes, `+` is true now, `=` stays, `~` moves and `>` quotes a session. The notes of a conflict are numbered.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The dream's output
+    out: PathBuf,
+    /// Show only these kinds of change
+    #[arg(long, value_delimiter = ',', value_parser = Kind::ALL.map(Kind::name))]
+    kind: Vec<String>,
+    /// How to show them
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let record = Record::open(&args.out)?;
+    let mut changes = record.changes()?;
+    changes.retain(|change| args.kind.is_empty() || args.kind.iter().any(|kind| kind == change.kind.name()));
+    let (mut stdout, colour) = terminal::raw_stdout();
+    match args.format {
+        Format::Text if changes.is_empty() => writeln!(stdout, "No changes.")?,
+        Format::Text => dream_review::write_diff(&mut stdout, &changes, colour)?,
+        Format::Markdown => dream_review::write_markdown(&mut stdout, &record.manifest.summary, &changes)?,
+        Format::Html => stdout.write_all(dream_review::whole_page(&record.manifest, &changes).as_bytes())?,
+    }
+    stdout.flush()?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,34 @@
+//! `dream review`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use dream_engine::record::Record;
+use dream_review::{Desk, Server};
+
+use crate::terminal;
+
+/// Accept or reject a dream's changes, and settle its conflicts, in a browser
+///
+/// It prints an address on this machine and serves it until Ctrl-C. Each decision rebuilds the output at once.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The dream's output
+    out: PathBuf,
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long)]
+    port: Option<u16>,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    Record::open(&args.out)?;
+    let server = Server::bind(Desk::new(&args.out), args.port.unwrap_or(0));
+    let server = server.context("cannot listen on that port; leave --port out to take any free one")?;
+    writeln!(std::io::stdout(), "{}", server.url())?;
+    let out = terminal::argument(&args.out);
+    terminal::tell("review", format_args!("open that address; when done, press Ctrl-C and run `dream adopt {out}`"));
+    server.serve();
+    Ok(ExitCode::SUCCESS)
+}

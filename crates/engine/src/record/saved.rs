@@ -1,0 +1,72 @@
+//! A record that is read back from disk.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use dream_store::{Shape, Store};
+use rayon::prelude::*;
+
+use super::{CHANGES, Change, MANIFEST, Manifest, RESTORE, damaged, read_json, restore};
+use crate::{Error, swap};
+
+/// A record that is read back from disk.
+#[derive(Debug)]
+pub struct Record {
+    /// The folder that it was read from.
+    pub folder: PathBuf,
+    /// Its `dream.json`.
+    pub manifest: Manifest,
+    log: String,
+}
+
+impl Record {
+    /// The record of the output `out`. A review that was cut short is finished first.
+    pub fn open(out: &Path) -> Result<Self, Error> {
+        let _lock = Self::lock(out).ok();
+        Self::of(out)
+    }
+
+    /// Keeps others from rebuilding the output meanwhile.
+    pub(crate) fn lock(out: &Path) -> Result<swap::Lock, Error> {
+        let folder = super::folder(out)?;
+        if folder.join(MANIFEST).exists() { swap::Lock::take(&folder) } else { Err(Error::NoRecord(out.to_owned())) }
+    }
+
+    pub(crate) fn of(out: &Path) -> Result<Self, Error> {
+        Self::read(super::folder(out)?)?.ok_or_else(|| Error::NoRecord(out.to_owned()))
+    }
+
+    pub(crate) fn read(folder: PathBuf) -> Result<Option<Self>, Error> {
+        let Some(manifest) = read_json(&folder.join(MANIFEST))? else { return Ok(None) };
+        Ok(Some(Self { log: read_text(&folder.join(CHANGES))?, folder, manifest }))
+    }
+
+    /// The change log.
+    pub fn changes(&self) -> Result<Vec<Change<'_>>, Error> {
+        let lines: Vec<&str> = self.log.lines().collect();
+        let parse = |(index, line)| {
+            serde_json::from_str(line).map_err(|error| damaged(&self.folder.join(CHANGES), index + 1, &error))
+        };
+        lines.into_par_iter().enumerate().map(parse).collect()
+    }
+
+    /// Reads a store under the names that the input's files had.
+    pub(crate) fn read_store(&self, path: &Path) -> Result<Store, Error> {
+        let mut store = Store::read(path)?;
+        if let (Shape::File, [file]) = (store.shape, &self.manifest.files[..]) {
+            store.documents[0].path.clone_from(&file.path);
+        }
+        Ok(store)
+    }
+
+    /// Rebuilds the input, with its secrets masked, from the output.
+    pub(crate) fn restore(&self, output: &Store, changes: &[Change<'_>]) -> Result<restore::Restored, Error> {
+        let path = self.folder.join(RESTORE);
+        restore::apply(&read_text(&path)?, output, changes, &self.manifest.files)
+            .map_err(|(line, error)| damaged(&path, line, &error))
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    fs::read_to_string(path).map_err(Error::io("read", path))
+}
