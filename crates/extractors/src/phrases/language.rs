@@ -1,0 +1,156 @@
+//! The data files of `data/languages`, compiled.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::Role;
+use super::passage::Passage;
+use super::pattern::{self, Node};
+use super::vocabulary::{Class, Vocabulary};
+use super::words::{Key, Word};
+use crate::dates::{DateForms, Shift};
+use crate::list::List;
+
+/// The first is the one that a text of unknown words is taken to be in.
+pub(super) const SOURCES: [(&str, &str); 8] = [
+    ("en", include_str!("../../data/languages/en.toml")),
+    ("vi", include_str!("../../data/languages/vi.toml")),
+    ("zh", include_str!("../../data/languages/zh.toml")),
+    ("ja", include_str!("../../data/languages/ja.toml")),
+    ("de", include_str!("../../data/languages/de.toml")),
+    ("es", include_str!("../../data/languages/es.toml")),
+    ("fr", include_str!("../../data/languages/fr.toml")),
+    ("ru", include_str!("../../data/languages/ru.toml")),
+];
+
+pub(super) static LANGUAGES: LazyLock<[Language; SOURCES.len()]> = LazyLock::new(|| {
+    SOURCES.map(|(code, source)| {
+        Language::compile(code, source).unwrap_or_else(|problem| panic!("{code}.toml: {problem}"))
+    })
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LanguageFile {
+    wording: BTreeMap<String, String>,
+    dates: DateForms,
+    #[serde(default)]
+    series: BTreeMap<String, Vec<List>>,
+    #[serde(default)]
+    shorthands: BTreeMap<String, String>,
+    classes: BTreeMap<String, List>,
+    pattern: Vec<PatternSource>,
+}
+
+/// A pattern's id and examples are for the tests and the reader.
+#[derive(Deserialize)]
+struct PatternSource {
+    role: Role,
+    #[serde(rename = "match")]
+    source: String,
+    shift: Option<Shift>,
+}
+
+pub(super) struct Pattern {
+    pub nodes: Vec<Node>,
+    pub shift: Option<Shift>,
+}
+
+/// What is known of one language.
+pub(crate) struct Language {
+    /// Its ISO 639-1 code.
+    pub code: &'static str,
+    pub dates: DateForms,
+    wording: BTreeMap<String, String>,
+    pub(super) vocabulary: Vocabulary,
+    patterns: FxHashMap<Role, Vec<Pattern>>,
+    /// How strongly each word suggests this language.
+    clues: FxHashMap<Key, u32>,
+}
+
+impl Language {
+    fn compile(code: &'static str, source: &str) -> Result<Self, String> {
+        let file: LanguageFile = toml::from_str(source).map_err(|error| error.to_string())?;
+        let classes = file.classes.into_iter().map(|(name, list)| (name, vec![list]));
+        let vocabulary = Vocabulary::new(classes.chain(file.series), file.shorthands);
+        let mut clues = FxHashMap::default();
+        let mut patterns: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for PatternSource { role, source, shift } in file.pattern {
+            let nodes = pattern::compile(&source, &vocabulary).map_err(|problem| format!("{problem} in `{source}`"))?;
+            pattern::literals(&nodes, &mut |key| clues.extend([(key, 1)]));
+            patterns.entry(role).or_default().push(Pattern { nodes, shift });
+        }
+        for phrase in vocabulary.phrases() {
+            // Terms of a trade are borrowed by every language, and stop words by none.
+            let weight = if phrase.class == Class::Stop.into() { 2 } else { 1 };
+            for &key in &phrase.keys {
+                clues.entry(key).and_modify(|clue: &mut u32| *clue = weight.max(*clue)).or_insert(weight);
+            }
+        }
+        Ok(Self { code, dates: file.dates, wording: file.wording, vocabulary, patterns, clues })
+    }
+
+    /// The language that the start of `text` is in.
+    pub fn of(text: &str) -> &'static Self {
+        Passage::new(&text[..text.floor_char_boundary(400)]).language
+    }
+
+    /// The language that knows most of the words.
+    pub(super) fn guess(text: &str, words: &[Word]) -> &'static Self {
+        let score = |language: &Self| -> u32 {
+            let clue = |word: &Word| {
+                Some(language.clues.get(&word.key)? * if text[word.span.clone()].is_ascii() { 1 } else { 2 })
+            };
+            words.iter().filter(|word| word.is_word()).filter_map(clue).sum()
+        };
+        Self::best(score)
+    }
+
+    pub fn commonest(languages: impl Iterator<Item = &'static Self> + Clone) -> &'static Self {
+        Self::best(|language| languages.clone().filter(|other| other.code == language.code).count())
+    }
+
+    fn best<T: Ord>(score: impl Fn(&Self) -> T) -> &'static Self {
+        LANGUAGES.iter().rev().max_by_key(|language| score(language)).unwrap_or(&LANGUAGES[0])
+    }
+
+    pub(super) fn patterns(&self, role: Role) -> &[Pattern] {
+        self.patterns.get(&role).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn knows(&self, word: Key) -> bool {
+        self.clues.contains_key(&word)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.patterns.contains_key(&role)
+    }
+
+    /// The wording of this name, with `parts` in place of `{0}`, `{1}` and so on.
+    pub fn word(&self, name: &str, parts: &[&str]) -> String {
+        let mut pieces = self.wording.get(name).map_or("", String::as_str).split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for (index, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
+            text.extend(index.parse().ok().and_then(|index: usize| parts.get(index).copied()));
+            text.push_str(rest);
+        }
+        text
+    }
+
+    /// "a, b and c".
+    pub fn list(&self, items: &[impl AsRef<str>]) -> String {
+        let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
+        match items.split_last() {
+            Some((last, others @ [_, ..])) => others.join(&self.word("comma", &[])) + &self.word("and", &[]) + last,
+            _ => items.concat(),
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn wordings(&self) -> Vec<&String> {
+        self.wording.keys().collect()
+    }
+}

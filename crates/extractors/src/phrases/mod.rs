@@ -1,0 +1,110 @@
+//! A small pattern engine. All that it knows of a language is in that language's data file.
+
+mod language;
+mod passage;
+mod pattern;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+mod words;
+
+pub(crate) use self::language::Language;
+pub(crate) use self::passage::{Found, Passage, Stretch};
+pub(crate) use self::vocabulary::Class;
+pub(crate) use self::words::{Shape, sentences};
+
+/// What a pattern recognises. Code asks for a role, and never for a pattern or a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Role {
+    /// Filler before a sentence: "by the way".
+    Opening,
+    /// Filler after it: "thanks".
+    Closing,
+    /// "No,", "actually".
+    Correction,
+    /// "Remember that".
+    Remember,
+    /// ", remember that", about what came before.
+    RememberAfter,
+    /// "Note that", which is as often about the task at hand.
+    Mention,
+    /// "From now on".
+    Standing,
+    /// The same, at the end.
+    StandingAfter,
+    /// "Could you", which makes a request of a question.
+    Polite,
+    /// The "to" of "remember to".
+    Errand,
+    /// Where a new clause starts. The capture belongs to neither clause.
+    Break,
+    /// A leading condition, which governs its whole sentence.
+    Condition,
+    /// What follows is text to work on, or another's words.
+    Frame,
+    Question,
+    /// A supposition, a guess or hearsay.
+    Unreal,
+    /// True only for the moment.
+    Passing,
+    /// Talk of something that is broken.
+    Trouble,
+    /// It points at something outside the sentence.
+    Dangling,
+    /// Talk of software, which makes a chat a working session.
+    Technical,
+    /// A request to forget the capture.
+    Forget,
+    /// The same, but only where the message says nothing else.
+    ForgetAlone,
+    /// A standing rule or preference.
+    Rule,
+    /// Any imperative.
+    Order,
+    /// What makes an errand a habit: "before every".
+    General,
+    /// A request about manner, which is a preference once repeated.
+    Request,
+    /// A request that is one about manner only when it comes after the task.
+    FollowUp,
+    /// The capture is a tool or command that is not wanted.
+    Rejects,
+    /// A lasting fact about the speaker.
+    Fact,
+    /// A lasting fact about the project, unless it is part of a bug report.
+    Norm,
+    /// The same, and it says that it changed.
+    Change,
+    /// A statement that is worth keeping if it corrects.
+    Statement,
+    /// "It's 9090, not 80": captures the new value, and perhaps the old.
+    NewValue,
+    /// What an agent asserted: captures the assertion, then its value.
+    Claim,
+    /// Something that happened in the speaker's life.
+    Event,
+    /// How the speaker lives.
+    Life,
+    /// More about the thing just told of.
+    Sequel,
+    /// What makes a remark about one's life worth keeping.
+    Detail,
+    /// A relative date.
+    Date,
+    /// In such a sentence "yesterday" is no particular day.
+    Habitual,
+    /// The sentence tells of one occasion.
+    Occasion,
+    /// Directions, which capture their topic.
+    Focus,
+    Ignore,
+    Preserve,
+    Organize,
+    DirectionBreak,
+    TopicBreak,
+    /// What stands where a topic would, but is none.
+    NoTopic,
+    /// "Everything else".
+    TheRest,
+}

@@ -1,0 +1,54 @@
+//! The part of a message that its sender wrote, without what they pasted.
+
+use crate::phrases::sentences;
+
+/// Bytes beyond which a message of several paragraphs is a document. Typed prompts in real sessions stay well under it.
+const LONGEST_TYPED: usize = 2500;
+/// Bytes beyond which a sentence is a dump of data, and too long for a note in any case.
+const LONGEST_SENTENCE: usize = 700;
+/// Sentences read of one message.
+const MOST_SENTENCES: usize = 100;
+
+pub(super) struct Sentence<'a> {
+    pub text: &'a str,
+    /// Whether it is an item of a list, which the line before the list governs.
+    pub is_listed: bool,
+}
+
+/// The sentences outside fences, quotations, logs and code. Of a pasted document, only the paragraph before it.
+pub(super) fn own_sentences(message: &str) -> Vec<Sentence<'_>> {
+    let mut is_fenced = false;
+    let lines: Vec<_> = message
+        .lines()
+        .filter(|line| {
+            let fences = ["```", "~~~", "\"\"\""].iter().map(|fence| line.matches(fence).count()).sum::<usize>();
+            is_fenced ^= fences % 2 == 1;
+            !is_fenced && fences == 0
+        })
+        .collect();
+    let is_heading = |line: &str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let is_document =
+        lines.iter().map(|line| line.len()).sum::<usize>() > LONGEST_TYPED || lines.iter().any(|line| is_heading(line));
+    let typed = lines.into_iter().take_while(|line| !(is_heading(line) || is_document && line.trim().is_empty()));
+    let typed = typed.filter(|line| is_prose(line)).flat_map(|line| {
+        let item = list_item(line.trim());
+        let line = item.unwrap_or(line);
+        sentences(line).into_iter().map(move |range| Sentence { text: line[range].trim(), is_listed: item.is_some() })
+    });
+    typed.filter(|sentence| sentence.text.len() <= LONGEST_SENTENCE).take(MOST_SENTENCES).collect()
+}
+
+fn is_prose(line: &str) -> bool {
+    let is_indented = line.starts_with("    ") || line.starts_with('\t');
+    let line = line.trim();
+    let starts_as_prose = line.starts_with(|first: char| first.is_alphanumeric() || "`\"'“«「¿¡*-•.(@".contains(first));
+    let is_stamped = line.bytes().take(10).filter(u8::is_ascii_digit).count() >= 6;
+    starts_as_prose && !is_indented && !is_stamped && !line.ends_with(['{', '}', ';', '\\', '|'])
+}
+
+/// The line without its bullet or number, if it has one.
+pub(crate) fn list_item(line: &str) -> Option<&str> {
+    let after_number = line.trim_start_matches(|first: char| first.is_ascii_digit());
+    let markers: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '•'] };
+    after_number.strip_prefix(markers)?.strip_prefix(' ')
+}
