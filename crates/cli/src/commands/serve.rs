@@ -55,14 +55,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         key: args.api_key.filter(|key| !key.trim().is_empty()),
         hold: Duration::from_millis(args.hold_ms.into()),
         options: settings.options.clone(),
-        learner: {
-            let settings = std::sync::Mutex::new(settings);
-            Box::new(move |options| {
-                let mut settings = settings.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-                settings.options = options.clone();
-                settings.learner()
-            })
-        },
+        learner: Box::new(move |options| settings.learner_for(options)),
         clock: SystemTime::now,
         log: if args.quiet { |_| {} } else { log },
     };

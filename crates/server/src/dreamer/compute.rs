@@ -43,7 +43,7 @@ pub(super) fn dream(
     is_over: &AtomicBool,
 ) -> Result<Dreamed, Failure> {
     let mut options = config.options.clone();
-    //PENDING1
+    options.reading.layout = snapshot.origin.layout();
     let mut remarks = Vec::new();
     if let Some(instructions) = &dream.instructions {
         // Masking can lengthen a text that was just within the limit.
@@ -60,7 +60,8 @@ pub(super) fn dream(
         learner: Some(&(config.learner)(&options)),
         ledger: snapshot.ledger.as_ref(),
         progress: Some(&|_| !is_over.load(Relaxed)),
-        //PENDING2
+        dated_documents: true,
+        ..Job::default()
     };
     let result = snapshot.input.dream(&job).map_err(|error| {
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
@@ -80,7 +81,7 @@ pub(super) fn dream(
         rewrites: rewrites(snapshot, &result.output().documents, &changes),
         summary,
         ledger: serde_json::to_string(result.ledger()).map_err(Failure::internal)?,
-        review: String::new(),
+        review: dream_review::page(&result.manifest(&snapshot.store.name), result.changes()),
     })
 }
 
