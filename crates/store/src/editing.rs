@@ -1,6 +1,7 @@
 //! Turns edits into a patch, and finds the upkeep that they leave to do.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -74,10 +75,14 @@ impl Parsed<'_> {
     /// What the store needs besides these edits: repeats of whole records, sections and index lines are merged, and
     /// text is moved out of each file that would be over its load limit.
     pub fn upkeep(&self, edits: &[Edit]) -> Vec<Upkeep> {
+        let touched = LazyLock::new(|| self.touched(edits));
         let chores = self.files.par_iter().enumerate().flat_map_iter(|(position, file)| {
             let chores = match &file.format {
                 Format::Graph(graph) => graph.chores(),
-                Format::Markdown(page) => markdown::repeats(page, file.role, || self.touched(position, edits)),
+                Format::Markdown(page) => markdown::repeats(page, file.role, |span| {
+                    let next = touched.get(touched.partition_point(|&start| start < (position, span.start)));
+                    next.is_some_and(|&start| start < (position, span.end))
+                }),
                 Format::Records(_) | Format::Unread => Vec::new(),
             };
             self.to_upkeep(position, chores)
@@ -90,15 +95,17 @@ impl Parsed<'_> {
         upkeep
     }
 
-    /// Where each entry of a file starts that is edited or gets a new neighbour.
-    fn touched(&self, position: usize, edits: &[Edit]) -> Vec<usize> {
+    /// The file and start of each entry that is edited or gets a new neighbour, in order.
+    fn touched(&self, edits: &[Edit]) -> Vec<(usize, usize)> {
         let ids = edits.iter().filter_map(|edit| match edit {
             Edit::Remove(id) | Edit::Rewrite(id, _) => Some(*id),
             Edit::Add(addition) => addition.beside,
             Edit::Upkeep(_) => None,
         });
-        let ids = ids.filter(|id| self.files[position].entries.contains(&id.index()));
-        ids.map(|id| self.memory.entries[id.index()].span.start).collect()
+        let entries = ids.map(|id| &self.memory.entries[id.index()]);
+        let mut touched: Vec<_> = entries.map(|entry| (entry.source.index(), entry.span.start)).collect();
+        touched.sort_unstable();
+        touched
     }
 
     pub(crate) fn to_upkeep(&self, position: usize, mut chores: Vec<Chore>) -> Vec<Upkeep> {

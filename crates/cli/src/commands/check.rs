@@ -6,12 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use dream_check::{Finding, Kind, Place, Surroundings};
-use dream_engine::record::{self, Ledger};
-use dream_engine::{Input, Job};
-use dream_store::Store;
+use dream_engine::Job;
 use serde::Serialize;
 
 use super::stores;
+use crate::settings::Reading;
 use crate::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW, counted, printable};
 
 /// How much of a note is shown under its finding.
@@ -31,12 +30,11 @@ pub struct Args {
     /// Do not report this kind of finding (repeatable)
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Kind::ALL.map(Kind::name))]
     allow: Vec<String>,
-    /// Declare that every attribute holds one value, so that the newest always wins
-    #[arg(long)]
-    single_valued: bool,
     /// Print the findings as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
@@ -46,15 +44,17 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let folder = if home.is_dir() { &store } else { store.parent().unwrap_or(&store) };
     let project = args.project.as_deref().map(real).transpose()?.or_else(|| stores::homes().ok()?.project_of(&home));
 
-    let options = record::Options { single_valued: args.single_valued, ..record::Options::default() };
-    let ledger = Ledger::read(&record::folder(&store)?)?;
-    let input = Input::new(Store::read(&store)?);
-    let dream = input.dream(&Job { options: Some(&options), ledger: Some(&ledger), ..Job::default() })?;
-    dream.parsed().warnings.iter().for_each(terminal::warn);
-    let mut findings = dream_check::check(&dream, Surroundings { folder, project: project.as_deref() });
+    let options = args.reading.options()?;
+    let (mut findings, entries) =
+        dream_engine::preview(&store, &Job { options: Some(&options), ..Job::default() }, |dream| {
+            dream.parsed().warnings.iter().for_each(terminal::warn);
+            (
+                dream_check::check(dream, Surroundings { folder, project: project.as_deref() }),
+                dream.parsed().memory.entries.len(),
+            )
+        })?;
     findings.retain(|finding| !args.allow.iter().any(|kind| kind == finding.kind.name()));
 
-    let entries = dream.parsed().memory.entries.len();
     let printed = if args.json { print_json(&findings, folder, entries) } else { print(&findings, folder, entries) };
     // The verdict must outlive a closed pipe, or `dream check | head` would pass.
     match printed {

@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::block::{self, Block, Use};
 use super::draft::Draft;
+use super::mentions::Mentions;
 use super::{Page, frontmatter, link, moving, summaries, wording};
 use crate::format::Action;
 
 use crate::words::WORDS;
-use crate::{Addition, Fate, FilePatch, Parsed, Splice, Upkeep, UpkeepKind, lines, paths};
+use crate::{Addition, Fate, FilePatch, Parsed, Splice, Upkeep, UpkeepKind, paths};
 
 static BLANK: LazyLock<Page<'static>> = LazyLock::new(Page::default);
 
@@ -21,13 +21,20 @@ pub(crate) struct Binder<'p> {
     pub(super) drafts: BTreeMap<String, Draft<'p>>,
     /// By source and destination.
     pub(super) moves: BTreeMap<(&'p str, &'p str), Vec<(&'p Upkeep, u32)>>,
+    pub(super) mentions: Mentions<'p>,
     /// The actions on each topic file of a layout with an index.
     topics: Vec<(&'p str, Vec<(Action<'p>, u32)>)>,
 }
 
 impl<'p> Binder<'p> {
     pub fn new(parsed: &'p Parsed<'p>) -> Self {
-        Self { parsed, drafts: BTreeMap::new(), moves: BTreeMap::new(), topics: Vec::new() }
+        Self {
+            parsed,
+            drafts: BTreeMap::new(),
+            moves: BTreeMap::new(),
+            mentions: Mentions::new(parsed),
+            topics: Vec::new(),
+        }
     }
 
     pub(super) fn draft(&mut self, path: &str) -> &mut Draft<'p> {
@@ -120,10 +127,11 @@ impl<'p> Binder<'p> {
             let file = &parsed.files[parsed.position(path)?];
             let may_be_empty = file.role.removable && draft.marks.removed.len() >= file.entries.len();
             let edit = may_be_empty.then(|| draft.tidy().emptied_by)??;
-            Some((file.path(), edit, mentions(parsed, file.path())))
+            Some((file.path(), edit))
         });
         let mut deleted = BTreeMap::new();
-        for (path, edit, mentions) in emptied.collect::<Vec<_>>() {
+        for (path, edit) in emptied.collect::<Vec<_>>() {
+            let mentions = self.mentions.of(path);
             if mentions.iter().all(|(_, line)| line.is_some()) {
                 for (index, line) in mentions {
                     self.draft(index).marks.cut.extend(line.map(|line| (line.span.clone(), edit)));
@@ -133,35 +141,4 @@ impl<'p> Binder<'p> {
         }
         deleted
     }
-}
-
-/// The files of its scope that name the one at `path`, each time with the index line that does so, if it is one.
-pub(super) fn mentions<'p>(parsed: &'p Parsed<'p>, path: &str) -> Vec<(&'p str, Option<&'p Block>)> {
-    let scope = parsed.layout.scope(parsed.store, path);
-    let names =
-        [paths::name(path).to_owned(), paths::name(path).replace(' ', "%20"), format!("[[{}]]", paths::stem(path))];
-    let mut mentions = Vec::new();
-    for document in parsed.store.documents.iter().filter(|document| document.path != path) {
-        let Some(text) = document.text().filter(|_| paths::has_extension(&document.path, &["md"])) else { continue };
-        let file = parsed.position(&document.path).map(|position| &parsed.files[position]);
-        if file.is_some_and(|file| file.scope != scope) {
-            continue;
-        }
-        let starts = names.iter().flat_map(|name| text.match_indices(name.as_str())).map(|(start, _)| start);
-        let whole_names =
-            starts.filter(|&start| !text[..start].ends_with(|c: char| c.is_alphanumeric() || "_-".contains(c)));
-        let mut starts: Vec<_> = whole_names.map(|start| lines::start(text, start)).collect();
-        starts.sort_unstable();
-        starts.dedup();
-        mentions.extend(starts.into_iter().map(|start| {
-            let line = file.and_then(|file| file.page()).and_then(|page| {
-                let line =
-                    block::around(&page.blocks, &(start..start + 1)).pop().filter(|block| block.usage == Use::Index)?;
-                let [only] = link::in_span(&page.links, &line.span) else { return None };
-                (only.within(parsed.store, &document.path) == Some(path)).then_some(line)
-            });
-            (document.path.as_str(), line)
-        }));
-    }
-    mentions
 }

@@ -13,6 +13,7 @@ mod fit;
 mod formulas;
 mod frontmatter;
 mod link;
+mod mentions;
 mod moving;
 mod outline;
 mod repeats;

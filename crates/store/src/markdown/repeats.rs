@@ -1,6 +1,6 @@
 //! Finds what was pasted twice and is no note: an index line, the frontmatter, or a section with its code.
 
-use std::cell::LazyCell;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
@@ -11,8 +11,8 @@ use crate::layout::Role;
 use crate::words::{Folded, WORDS};
 use crate::{Loading, UpkeepKind};
 
-/// `touched` gives the starts of the entries that other edits change.
-pub(crate) fn repeats(page: &Page<'_>, role: Role, touched: impl FnOnce() -> Vec<usize>) -> Vec<Chore> {
+/// `is_touched` says whether other edits change an entry that starts within a span.
+pub(crate) fn repeats(page: &Page<'_>, role: Role, is_touched: impl Fn(Range<usize>) -> bool) -> Vec<Chore> {
     if role.loading == Loading::History {
         return Vec::new();
     }
@@ -26,11 +26,10 @@ pub(crate) fn repeats(page: &Page<'_>, role: Role, touched: impl FnOnce() -> Vec
     find_pairs(page.text, &page.blocks, &mut pairs);
 
     // The judge has seen both copies' notes. Only a copy that it left whole can stand for the other.
-    let touched = LazyCell::new(touched);
-    let is_whole = |block: &Block| !touched.iter().any(|start| block.span.contains(start));
+
+    let is_whole = |block: &Block| !is_touched(block.span.clone());
     let is_emptied = |block: &Block| {
-        walk(&block.children)
-            .all(|inner| matches!(inner.usage, Use::Label | Use::Filler) || touched.contains(&inner.span.start))
+        walk(&block.children).all(|inner| matches!(inner.usage, Use::Label | Use::Filler) || is_touched(inner.head()))
     };
     let mut spare: Vec<&Block> = Vec::new();
     for (first, second) in pairs {
@@ -42,7 +41,9 @@ pub(crate) fn repeats(page: &Page<'_>, role: Role, touched: impl FnOnce() -> Vec
         spare.iter().map(|copy| chore(copy, "It repeats the block next to it, word for word.")).collect();
 
     let mut seen = FxHashSet::default();
-    let lines = page.index_lines().filter(|line| !spare.iter().any(|copy| copy.span.contains(&line.span.start)));
+    let in_spare: FxHashSet<_> =
+        spare.iter().flat_map(|copy| walk(&copy.children)).map(|inner| inner.span.start).collect();
+    let lines = page.index_lines().filter(|line| !in_spare.contains(&line.span.start));
     let repeated = lines.filter(|line| !seen.insert(&page.text[line.words.clone()]));
     chores.extend(repeated.map(|line| chore(line, "The index has the same line above.")));
     chores

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::binder::{Binder, mentions};
+use super::binder::Binder;
 use super::block::Kind;
 use super::{frontmatter, link, wording};
 use crate::format::Action;
@@ -58,7 +58,7 @@ pub(super) fn restate<'p>(binder: &mut Binder<'p>, path: &str, actions: &[(Actio
             }
         }
     }
-    for (index, line) in mentions(parsed, path) {
+    for (index, line) in binder.mentions.of(path) {
         let Some(line) = line.filter(|line| line.kind != Kind::Row) else { continue };
         let draft = binder.draft(index);
         let text = draft.page.text;

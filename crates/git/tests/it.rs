@@ -1,0 +1,85 @@
+//! Dates notes in scratch repositories.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use dream_git::Checkout;
+use dream_store::{Options, SourceId, Store, Time};
+use tempfile::{TempDir, tempdir};
+
+fn git(folder: &Path, day: &str, arguments: &[&str]) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments).current_dir(folder);
+    git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_AUTHOR_DATE", format!("{day}T12:00:00Z"));
+    assert!(git.output().unwrap().status.success());
+}
+
+/// A repository with one commit for each day, file and text.
+fn repository(commits: &[(&str, &str, &str)]) -> TempDir {
+    let scratch = tempdir().unwrap();
+    git(scratch.path(), "", &["init"]);
+    for (day, file, text) in commits {
+        fs::write(scratch.path().join(file), text).unwrap();
+        git(scratch.path(), day, &["add", "."]);
+        git(scratch.path(), day, &["commit", "-m", "notes"]);
+    }
+    scratch
+}
+
+/// Each pair of entries of which the first is certainly the older, as `a<b`.
+fn order(path: &Path) -> Vec<String> {
+    let store = Store::read(path).unwrap();
+    let mut memory = store.parse(&Options::default()).unwrap().memory;
+    let sources: Vec<_> = (0..memory.sources.len() as u32).map(SourceId).collect();
+    dream_git::date(path, &mut memory, &sources);
+    let pairs = memory.entries.iter().flat_map(|a| memory.entries.iter().map(move |b| (a, b)));
+    pairs.filter(|(a, b)| Time::is_before(a.time, b.time)).map(|(a, b)| format!("{}<{}", a.text, b.text)).collect()
+}
+
+#[test]
+fn later_commits_are_newer_wherever_their_lines_stand() {
+    let scratch = repository(&[("2026-01-05", "a.md", "- a\n- b\n"), ("2026-02-05", "a.md", "- c\n- a\n- b\n")]);
+    assert_eq!(order(scratch.path()), ["a<c", "b<c"]);
+    assert_eq!(order(&scratch.path().join("a.md")), ["a<c", "b<c"]);
+}
+
+#[test]
+fn a_new_file_and_an_uncommitted_line_are_newer() {
+    let scratch = repository(&[("2026-01-05", "a.md", "- a\n"), ("2026-02-05", "b.md", "- b\n")]);
+    fs::write(scratch.path().join("a.md"), "- a\n- c\n").unwrap();
+    assert_eq!(order(scratch.path()), ["a<c", "a<b", "b<c"]);
+}
+
+#[test]
+fn stamps_still_order_the_lines_of_one_commit() {
+    let scratch = repository(&[("2026-03-05", "a.md", "- 2026-02-01: b\n- 2026-01-01: a\n")]);
+    assert_eq!(order(scratch.path()), ["a<b"]);
+}
+
+#[test]
+fn a_stamp_that_git_contradicts_orders_nothing() {
+    let first = "- 2026-01-01: a\n";
+    let scratch =
+        repository(&[("2026-01-05", "a.md", first), ("2026-02-05", "a.md", &format!("{first}- 2024-05-24: b\n"))]);
+    assert_eq!(order(scratch.path()), [""; 0]);
+}
+
+#[test]
+fn a_repository_without_commits_dates_nothing() {
+    let scratch = repository(&[]);
+    fs::write(scratch.path().join("a.md"), "- a\n- b\n").unwrap();
+    assert_eq!(order(scratch.path()), [""; 0]);
+}
+
+#[test]
+fn a_checkout_knows_its_tracked_deleted_and_ignored_files() {
+    let scratch = repository(&[("2026-01-05", ".gitignore", "dist\n"), ("2026-01-06", "old.rs", "")]);
+    git(scratch.path(), "2026-01-07", &["mv", "old.rs", "new.rs"]);
+    git(scratch.path(), "2026-01-07", &["commit", "-m", "rename"]);
+    let checkout = Checkout::at(scratch.path()).unwrap();
+    assert_eq!(checkout.tracked(), [".gitignore", "new.rs"]);
+    assert_eq!(checkout.deleted(), ["old.rs"]);
+    assert_eq!(checkout.ignored(&["dist/app.js", "src/app.js"]), ["dist/app.js"]);
+}
