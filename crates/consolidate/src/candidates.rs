@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
-use dream_language::combine;
+use dream_language::{Cues, Shape, combine};
 use rayon::prelude::*;
 
 use crate::facts::Facts;
@@ -60,7 +60,7 @@ fn signature<'a>(terms: impl Iterator<Item = &'a Term>) -> Signature {
     for term in terms {
         let (half, bit) = (term.root() as usize >> 6 & 1, 1 << (term.root() & 63));
         signature.all[half] |= bit;
-        signature.needed[half] |= if term.is_optional() { 0 } else { bit };
+        signature.needed[half] |= if term.is_optional() || term.is_value() { 0 } else { bit };
     }
     signature
 }
@@ -87,10 +87,13 @@ pub(crate) fn fits(statements: &Statements, narrow: u32, wide: u32) -> bool {
     if a.setting != b.setting || narrow == wide {
         return false;
     }
+    // Only a change or another measure can replace a value in other words, and a shared slot is judged already.
+    let is_measure = a.claim.shape == Shape::Quantity && b.claim.shape == Shape::Quantity;
+    let may_replace = (is_measure || b.claim.cues.contains(Cues::CHANGED)) && a.claim.slot != b.claim.slot;
+    let is_needed = |term: &Term| !term.is_optional() && !(may_replace && term.is_value());
     let (a, b) = (statements.terms(narrow), statements.terms(wide));
     let lacks = |terms: &[Term], term: &Term| !terms.iter().any(|other| other.root() == term.root());
-    let is_within =
-        a.iter().any(|term| !term.is_optional()) && !a.iter().any(|term| !term.is_optional() && lacks(b, term));
+    let is_within = a.iter().any(|term| !lacks(b, term)) && !a.iter().any(|term| is_needed(term) && lacks(b, term));
     let differs_in_spelling = |a: &[Term], b: &[Term]| {
         let mut own = a.iter().filter(|term| lacks(b, term));
         own.next().is_some_and(|term| term.may_be_misspelt()) && own.next().is_none()
@@ -140,7 +143,8 @@ impl Table {
         let counted =
             || keys(statements, fact).map(|(key, term)| (self.counts[self.place(key)].load(Relaxed), key, term));
         let rare = || counted().filter(|&(count, ..)| count <= MAX_FACTS_PER_TERM);
-        let rarest = rare().min_by_key(|&(count, key, term)| (term.is_optional(), count, key));
+        let rarest = rare()
+            .min_by_key(|&(count, key, term)| (term.is_optional() || term.is_value(), term.is_optional(), count, key));
         let misspelt = rarest.filter(|(.., term)| term.may_be_misspelt());
         let next = misspelt.and_then(|(_, first, _)| {
             rare().filter(|&(_, key, _)| key != first).min_by_key(|&(count, key, _)| (count, key))

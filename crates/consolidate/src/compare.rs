@@ -1,139 +1,154 @@
 //! Whether one sentence ends what another says, where the two do not share a slot.
 
-use dream_language::{Class, Cues, Inflection, Kind, Marks, Mood, Owner, Sentence, Token};
+use dream_language::{Class, Cues, Holds, Kind, Marks, Mood, Shape, Token};
 
+use crate::reading::{Reading, difference, is_same_word};
 use crate::rule::Ground;
-use crate::statement::Claim;
 use crate::verdict::Verdict;
-
-/// A sentence read in full, with what its place adds to it.
-pub(crate) struct Reading<'a> {
-    pub sentence: Sentence,
-    /// Only for telling a misspelling.
-    pub text: &'a str,
-    pub claim: Claim,
-}
-
-impl Reading<'_> {
-    pub(crate) fn has_owner_of(&self, other: &Self) -> bool {
-        let owners = [self.claim.owner, other.claim.owner];
-        owners[0] == owners[1] || owners.contains(&Owner::Unsaid)
-    }
-
-    /// The head's content words, but for those in `classes` and those that name a former value.
-    fn words(&self, classes: Class) -> Vec<&Token> {
-        let is_wanted = |term: &&Token| term.is_content() && !term.is(classes) && !term.has(Marks::FORMER);
-        self.sentence.head().iter().filter(is_wanted).collect()
-    }
-}
-
-/// Whether two tokens are the same word, whatever their form.
-pub(crate) fn is_same_word(a: &Token, b: &Token) -> bool {
-    if a.is_literal() && b.is_literal() {
-        return a.key == b.key;
-    }
-    let is_word = |token: &Token| token.kind == Kind::Word && !token.has(Marks::JOINED | Marks::JOINS);
-    a.key == b.key
-        || a.surface == b.surface
-        || a.root == b.root && (is_word(a) || is_word(b)) && !a.is_literal() && !b.is_literal()
-}
-
-/// `words` without one match for each of `others`, and those of `others` that have no match.
-fn difference<'a>(mut words: Vec<&'a Token>, others: &[&'a Token]) -> (Vec<&'a Token>, Vec<&'a Token>) {
-    let mut take =
-        |other: &&Token| words.iter().position(|word| is_same_word(word, other)).map(|at| words.remove(at)).is_none();
-    let unmatched = others.iter().copied().filter(&mut take).collect();
-    (words, unmatched)
-}
 
 /// What `new` does to `old`, if it is the newer.
 pub(crate) fn replaces(old: &Reading<'_>, new: &Reading<'_>) -> Verdict {
-    let ground = if !old.has_owner_of(new) || new.claim.negated {
-        None
-    } else if old.claim.mood == Mood::Todo {
-        is_finished_by(old, new).then_some(Ground::Finished)
+    let is_limit = |term: &Token| term.is(Class::CONDITION | Class::ENVIRONMENT) && !term.has(Marks::FORMER);
+    let both_stand = old.claim.stands && new.claim.stands && !old.claim.negated && !new.claim.negated;
+    let ground = if !old.has_owner_of(new) || new.sentence.tail().iter().any(is_limit) {
+        return Verdict::Distinct;
+    } else if old.claim.mood == Mood::Todo && is_finished_by(old, new) {
+        Ground::Finished
+    } else if both_stand && (is_named_as_former(old, new) || is_renamed(old, new)) {
+        Ground::NamedFormer
+    } else if both_stand && has_new_value(old, new) {
+        if new.claim.cues.contains(Cues::CHANGED) { Ground::StatedChange } else { Ground::NewerValue }
     } else {
-        is_named_as_former(old, new).then_some(Ground::NamedFormer)
+        return Verdict::Distinct;
     };
-    match ground {
-        None => Verdict::Distinct,
-        Some(_) if old.claim.cues.contains(Cues::SAYS_MORE) => Verdict::Conflict(Ground::SaysMore),
-        Some(ground) => Verdict::Stale(ground),
-    }
+    if old.claim.cues.contains(Cues::SAYS_MORE) { Verdict::Conflict(Ground::SaysMore) } else { Verdict::Stale(ground) }
+}
+
+/// The words that say what a claim is about and what it gives it, without those that only link the two.
+fn gist<'a>(reading: &'a Reading<'_>) -> Vec<&'a Token> {
+    let is_link = |term: &Token| {
+        term.has(Marks::FRAME)
+            || term.is(Class::LIGHT | Class::SHIFT | Class::REMOVAL) && !term.has(Marks::DEFINITE | Marks::VALUE)
+    };
+    reading.words().filter(|term| !is_link(term) && !term.is(Class::PRONOUN)).collect()
+}
+
+/// Whether what one side has over the other only says what part the value plays, as in "the test runner is Jest".
+fn are_about_the_same(old_left: &[&Token], new_left: &[&Token]) -> bool {
+    let is_role = |term: &&Token| {
+        term.is(Class::ROLE | Class::ATTRIBUTE) && !term.is(Class::PERSON | Class::LASTING | Class::OFFICE)
+    };
+    (old_left.is_empty() || new_left.is_empty()) && old_left.iter().chain(new_left).all(is_role)
 }
 
 /// "Tests run on Jest" and "Switched the tests from Jest to Vitest": nothing is left over on either side.
 fn is_named_as_former(old: &Reading<'_>, new: &Reading<'_>) -> bool {
-    let limits = |reading: &Reading<'_>| {
-        reading
-            .sentence
-            .tail()
-            .iter()
-            .any(|term| term.is(Class::CONDITION | Class::ENVIRONMENT) && !term.has(Marks::FORMER))
+    let former = new.marked(Marks::FORMER);
+    if former.is_empty() || old.claim.cues.contains(Cues::LASTING) && !old.sentence.classes.contains(Class::LIGHT) {
+        return false;
+    }
+    let (subject, unsaid) = difference(gist(old), &former);
+    let (mut new_left, old_left) = difference(gist(new), &subject);
+    if new.sentence.head().iter().any(|term| term.has(Marks::VALUE | Marks::FORMER)) {
+        new_left.retain(|term| !term.has(Marks::VALUE));
+    } else {
+        // Without a pattern, the new value is whatever short run of words is new.
+        let is_one_run = new_left.windows(2).all(|pair| pair[1].span().start <= pair[0].span().end + 1);
+        if !is_one_run || !(1..=former.len() + 1).contains(&new_left.len()) {
+            return false;
+        }
+        new_left.clear();
+    }
+    // What is only a part of the old value, as in "Redis and Kafka", does not end all of it.
+    let is_whole_value = !old_left.iter().any(|term| term.has(Marks::VALUE));
+    unsaid.len() < former.len()
+        && unsaid.iter().all(|term| term.is(Class::ROLE))
+        && is_whole_value
+        && are_about_the_same(&old_left, &new_left)
+}
+
+/// "The helper is called `a`" and "Renamed `a` to `b`".
+fn is_renamed(old: &Reading<'_>, new: &Reading<'_>) -> bool {
+    let (former, value) = (new.marked(Marks::FORMER), old.marked(Marks::VALUE));
+    let is_value =
+        former.len() == value.len() && former.iter().zip(&value).all(|(a, b)| is_same_word(a, b) && a.is_named());
+    new.claim.cues.contains(Cues::RENAMES)
+        && is_value
+        && old.claim.holds != Holds::Many
+        && old.sentence.classes.contains(Class::COPULA)
+}
+
+/// "The export has 4 workers" and "Scaled the export to 10 workers": one subject, and two values of one sort.
+fn has_new_value(old: &Reading<'_>, new: &Reading<'_>) -> bool {
+    let is_change = new.claim.cues.contains(Cues::CHANGED);
+    let (old_value, new_value) = (old.marked(Marks::VALUE), new.marked(Marks::VALUE));
+    let (Some(was), Some(is)) = (old_value.first(), new_value.first()) else { return false };
+    let is_measure = old.claim.shape == Shape::Quantity && new.claim.shape == Shape::Quantity;
+    let is_same_sort = match is_measure {
+        true => was.family == is.family && (was.kind == is.kind || !was.is_time() && !is.is_time()),
+        false => {
+            is_change
+                && (old.claim.family != 0 && old.claim.family == new.claim.family
+                    || was.kind == Kind::Path && is.kind == Kind::Path)
+        }
     };
-    if !new.claim.cues.contains(Cues::NAMES_FORMER)
-        || !new.claim.stands
-        || !old.claim.stands
-        || old.claim.negated
-        || limits(new)
+    let holds_one = old.claim.holds.min(new.claim.holds) >= if is_change { Holds::Unknown } else { Holds::One };
+    let names_another =
+        new.marked(Marks::FORMER).first().is_some_and(|former| !is_same_word(former, was) && !former.is_quantity());
+    if !is_same_sort
+        || !holds_one
+        || names_another
+        || is_same_word(was, is)
+        || old.claim.cues.contains(Cues::LASTING)
+        || new.claim.signature & !old.claim.signature == 0
     {
         return false;
     }
-    let former: Vec<_> =
-        new.sentence.terms.iter().filter(|term| term.has(Marks::FORMER) && term.is_content()).collect();
-    let silent = Class::LIGHT | Class::SHIFT | Class::REMOVAL;
-    let is_verb = |term: &&Token| {
-        term.is(silent) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base || !term.has(Marks::DEFINITE))
+    // A number's unit tells what changed, so the old verb need not be repeated.
+    let is_subject = |term: &&Token| {
+        let is_old_verb = is_change && is_measure && term.is(Class::VERB) && !term.is(Class::NOUN);
+        !is_old_verb && !(term.has(Marks::VALUE) && (term.is_quantity() || !is_measure))
     };
-    let without_verbs = |reading| -> Vec<&Token> {
-        Reading::words(reading, Class::empty()).into_iter().filter(|term| !is_verb(term)).collect()
-    };
-
-    let (subject, unsaid) = difference(without_verbs(old), &former);
-    let (new_left, old_left) = difference(without_verbs(new), &subject);
-    let has_value = new.sentence.head().iter().any(|term| term.has(Marks::VALUE | Marks::FORMER));
-    let is_role = |term: &&Token| term.is(Class::ROLE);
-    // Without a pattern, the new value is whatever short run of words is new.
-    let is_contiguous = new_left.windows(2).all(|pair| pair[1].span().start <= pair[0].span().end + 1);
-    let new_left: Vec<_> = match has_value {
-        true => new_left.into_iter().filter(|term| !term.has(Marks::VALUE)).collect(),
-        false if is_contiguous && (1..=former.len() + 1).contains(&new_left.len()) => Vec::new(),
-        false => return false,
-    };
-    // "The test runner is Jest" may say what Jest is for, if the change does not say otherwise.
-    let is_same_thing = old_left.is_empty()
-        && new_left.iter().all(is_role)
-        && (new_left.is_empty() || !subject.is_empty() || old.claim.owner != Owner::User)
-        || new_left.is_empty() && old_left.iter().all(is_role);
-    unsaid.iter().all(is_role) && unsaid.len() < former.len() && is_same_thing
+    let [old_words, new_words] =
+        [old, new].map(|reading| gist(reading).into_iter().filter(is_subject).collect::<Vec<_>>());
+    let (new_left, old_left) = difference(new_words.clone(), &old_words);
+    let is_same_relation = is_change
+        && are_about_the_same(&old_left, &new_left)
+        && (was.family != 0 || !is_measure || old_left.is_empty() && new_left.is_empty() || was.is_time())
+        || old_left.is_empty() && new_left.is_empty() && old.verbs().eq(new.verbs());
+    is_same_relation && !old_words.is_empty() && old.links_agree_with(new) && old.names_are_in_order_of(new)
 }
 
 /// "TODO: add retries" and "Added retries": the same work, and nothing that narrows it.
 fn is_finished_by(old: &Reading<'_>, new: &Reading<'_>) -> bool {
-    let status = Class::TODO | Class::DONE;
-    let is_reported =
-        new.claim.cues.intersects(Cues::CHECKED | Cues::PAST) || new.sentence.classes.contains(Class::DONE);
+    let is_reported = new.claim.cues.intersects(Cues::CHECKED | Cues::PAST | Cues::CHANGED)
+        || new.sentence.classes.contains(Class::DONE);
     let hedges = Class::PARTIAL | Class::CONDITION | Class::HEDGE | Class::TODO;
-    let is_hedged =
-        new.sentence.terms.iter().any(|term| {
-            term.is(hedges) || term.has(Marks::NEGATED) && !term.has(Marks::ASIDE) && !term.is(Class::VERB)
-        });
+    let is_hedged = new.sentence.terms.iter().any(|term| term.is(hedges));
     if !is_reported || is_hedged || matches!(new.claim.mood, Mood::Todo | Mood::Plan | Mood::Question) {
         return false;
     }
-    let work = old.words(status);
-    let (left, undone) = difference(new.words(status), &work);
+    let [work, done] = [old, new].map(|reading| {
+        let is_work = |term: &&Token| {
+            term.is_content() && !term.is(Class::TODO | Class::DONE | Class::USER | Class::PROJECT | Class::PRONOUN)
+        };
+        reading.sentence.head().iter().filter(is_work).collect::<Vec<_>>()
+    });
+    let denials = |words: &[&Token]| words.iter().filter(|term| term.has(Marks::NEGATED)).count();
+    let is_denied = denials(&work) != denials(&done)
+        || new.sentence.head().iter().any(|term| term.is(Class::DONE) && term.has(Marks::NEGATED));
+    let (left, undone) = difference(done, &work);
     let is_when = |term: &&Token| {
         term.is_time()
             || term.is(Class::DEICTIC | Class::NUMBERED)
             || term.kind == Kind::Code && new.text[term.span()].starts_with('#')
     };
-    let order = |words: &[&Token]| {
-        words
-            .iter()
-            .filter(|term| !term.is(Class::VERB) && work.iter().any(|word| is_same_word(word, term)))
-            .map(|term| term.root)
-            .collect::<Vec<_>>()
-    };
-    !work.is_empty() && undone.is_empty() && left.iter().all(is_when) && order(&work) == order(&new.words(status))
+    let is_verb_replaced =
+        undone.len() == 1 && undone[0].is(Class::LIGHT) && new.sentence.classes.contains(Class::DONE);
+    !work.is_empty()
+        && !is_denied
+        && (undone.is_empty() || is_verb_replaced)
+        && left.iter().all(is_when)
+        && old.links_agree_with(new)
+        && old.names_are_in_order_of(new)
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use dream_language::{Class, Cues, Inflection, Kind, Marks, Mood, is_misspelling};
 
-use crate::compare::{Reading, is_same_word};
+use crate::reading::{Reading, is_same_word};
 use crate::reorder::{self, Item};
+use crate::reword;
 
 /// A sentence of more terms is prose that no other repeats closely, and lining it up would be slow.
 const MAX_TERMS: usize = 64;
 /// From this many terms on, a sentence is so specific that one more adjective does not make it about something else.
-const SPECIFIC_TERMS: usize = 6;
+const SPECIFIC_TERMS: usize = 5;
 
 pub(crate) fn covers(wide: &Reading<'_>, narrow: &Reading<'_>) -> bool {
     let is_telling = |mood| matches!(mood, Mood::Fact | Mood::Rule | Mood::Event);
@@ -33,6 +34,8 @@ pub(crate) fn covers(wide: &Reading<'_>, narrow: &Reading<'_>) -> bool {
         || alignment.fits(&reorder::canonical(&narrow.sentence, &a), &reorder::canonical(&wide.sentence, &b))
         || reorder::is_one_move(&a, &b)
         || reorder::is_one_move(&b, &a)
+        || reword::is_rewording(narrow, wide)
+        || reword::is_digest(narrow, wide)
 }
 
 /// Whether the two differ only in the spelling of one ordinary word.
@@ -125,7 +128,7 @@ impl Gap<'_> {
             let rest = Gap { extra: &self.extra[1..], ..*self };
             return !self.is_in_subject() && self.is_open_to_detail() && (rest.extra.is_empty() || rest.adds_phrase());
         }
-        self.adds_items() || self.adds_label() || self.adds_phrase() || self.adds_modifier()
+        self.adds_items() || self.adds_apposition() || self.adds_label() || self.adds_phrase() || self.adds_modifier()
     }
 
     fn ends_phrase(&self) -> bool {
@@ -157,14 +160,19 @@ impl Gap<'_> {
         self.is_open_to_detail()
             && (has_particular
                 || self.has_open_subject()
-                || sentence.mood == Mood::Event
+                || sentence.cues.contains(Cues::PAST)
                 || sentence.cues.contains(Cues::ONGOING))
     }
 
     /// "A man" and "two dogs" are still that with an adjective; "the database" with one may be another database.
     fn has_open_subject(&self) -> bool {
         let first = self.before.first().unwrap_or(&self.extra[0]).token;
-        first.has(Marks::INDEFINITE) || first.kind == Kind::Number && first.family == 0
+        let subject = self.before.iter().chain(self.extra).chain(self.after).take(3);
+        first.has(Marks::INDEFINITE)
+            || first.kind == Kind::Number && first.family == 0
+            || subject.into_iter().any(|item| {
+                item.token.is(Class::PARTICULAR) && item.token.is(Class::NOUN) && !item.token.is(Class::VERB)
+            })
     }
 
     fn adds_items(&self) -> bool {
@@ -176,6 +184,14 @@ impl Gap<'_> {
         let precedes =
             starts_phrase && self.after.is_some_and(Item::is_listed) && !self.extra.iter().any(Item::is_verb);
         is_plain && (follows || precedes)
+    }
+
+    /// "Dana, a retired pilot, restores clocks."
+    fn adds_apposition(&self) -> bool {
+        let has_comma = |item: &Item<'_>| item.after.contains(Class::COMMA);
+        self.before.last().is_some_and(|name| name.token.is_named())
+            && has_comma(&self.extra[0])
+            && self.after.is_some_and(has_comma)
     }
 
     fn adds_label(&self) -> bool {

@@ -21,7 +21,7 @@ pub(crate) struct Facts {
 }
 
 /// Orders notes by their fitness to survive, the fittest first.
-pub(crate) type Rank = (bool, bool, Reverse<(u32, u32, u32, i64)>, u32);
+pub(crate) type Rank = (bool, bool, Reverse<(u32, u32, u32, bool, i64)>, u32);
 
 pub(crate) fn rank(notes: &Notes<'_>, statements: &Statements, note: u32) -> Rank {
     let (mut terms, mut fullness, mut polish) = (0, 0, 0);
@@ -34,7 +34,7 @@ pub(crate) fn rank(notes: &Notes<'_>, statements: &Statements, note: u32) -> Ran
     (
         !notes.is_fixed(note),
         notes.loading(note) != Loading::Always,
-        Reverse((terms, fullness, polish, time.earliest)),
+        Reverse((terms, fullness, polish, !notes.is_transient(note), time.earliest)),
         note,
     )
 }

@@ -3,9 +3,9 @@
 use dream_language::{Class, Owner, Reader, Token};
 use rayon::prelude::*;
 
-use crate::compare::is_same_word;
 use crate::findings::Findings;
 use crate::notes::Notes;
+use crate::reading::is_same_word;
 use crate::statement::{Statements, Term};
 
 pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut Findings) {

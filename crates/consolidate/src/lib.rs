@@ -8,6 +8,7 @@ mod candidates;
 mod change;
 mod compare;
 mod cover;
+mod ended;
 mod explain;
 mod extractor;
 mod facts;
@@ -15,8 +16,10 @@ mod findings;
 mod forget;
 mod notes;
 mod pairs;
+mod reading;
 mod reorder;
 mod resolve;
+mod reword;
 mod rule;
 mod slots;
 mod statement;
@@ -52,6 +55,7 @@ fn plan_with(
     let mut findings = Findings::new(statements.list.len());
     slots::judge(&notes, &statements, &facts, &mut findings);
     pairs::judge(&notes, &statements, &facts, &propose(&statements, &facts), &mut findings);
+    ended::judge(&notes, &statements, &mut findings);
     forget::judge(&notes, &statements, &mut findings);
     resolve::plan(&notes, &statements, &facts, findings)
 }

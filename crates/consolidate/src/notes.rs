@@ -1,15 +1,18 @@
 //! Stored entries and insights as one list, numbered in that order.
 
+use dream_language::Reader;
 use dream_store::{Entry, EntryId, Form, Loading, Memory, Time};
 use rustc_hash::FxHashSet;
 
 use crate::topic::{Topic, Topics};
 use crate::{Insight, InsightId, Learned, Note, Options};
 
+const MICROS_PER_DAY: i64 = 86_400_000_000;
+
 pub(crate) struct Notes<'a> {
     pub memory: &'a Memory<'a>,
     pub learned: &'a Learned,
-    pub single_valued: bool,
+    single_valued: bool,
     preserved: FxHashSet<EntryId>,
     topics: Topics,
 }
@@ -18,6 +21,10 @@ impl<'a> Notes<'a> {
     pub(crate) fn new(memory: &'a Memory<'a>, learned: &'a Learned, options: &Options<'_>) -> Self {
         let preserved = options.preserved.iter().copied().collect();
         Self { memory, learned, single_valued: options.single_valued, preserved, topics: Topics::read(memory) }
+    }
+
+    pub(crate) fn reader(&self) -> Reader {
+        Reader::new(self.single_valued)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -59,6 +66,11 @@ impl<'a> Notes<'a> {
         self.either(note, |entry| entry.time, |insight| insight.time)
     }
 
+    /// The day on which it was written, at the earliest.
+    pub(crate) fn day(&self, note: u32) -> i64 {
+        self.time(note).earliest.div_euclid(MICROS_PER_DAY)
+    }
+
     pub(crate) fn form(&self, note: u32) -> Form {
         self.either(note, |entry| entry.form, |_| Form::Record)
     }
@@ -69,6 +81,10 @@ impl<'a> Notes<'a> {
             false => self.memory.sources[entry.source.index()].loading,
         };
         self.either(note, of_entry, |_| Loading::Always)
+    }
+
+    pub(crate) fn is_transient(&self, note: u32) -> bool {
+        self.entry(note).is_some_and(|entry| self.memory.sources[entry.source.index()].transient)
     }
 
     pub(crate) fn topic(&self, note: u32) -> Topic<'_> {

@@ -1,13 +1,14 @@
 //! Reads each candidate pair of facts in full, and applies what comparing them shows.
 
-use dream_language::{Cues, Mood, Reader};
+use dream_language::{Cues, Mood};
 use rayon::prelude::*;
 
-use crate::compare::{self, Reading};
+use crate::compare;
 use crate::cover;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
+use crate::reading::Reading;
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::{self, Said, Verdict};
@@ -19,17 +20,20 @@ pub(crate) fn judge(
     pairs: &[(u32, u32)],
     findings: &mut Findings,
 ) {
-    let found = pairs.par_iter().map_init(Reader::default, |reader, &(narrow, wide)| {
-        let [a, b] = [narrow, wide].map(|at| {
-            let (sentence, text) = statements.sentence(notes, reader, at);
-            Reading { sentence, text, claim: statements.at(at).claim }
-        });
-        match compare::replaces(&a, &b) {
-            Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],
-            Verdict::Distinct => Vec::new(),
-            verdict => date(notes, statements, facts, verdict, (narrow, wide)),
-        }
-    });
+    let found = pairs.par_iter().map_init(
+        || notes.reader(),
+        |reader, &(narrow, wide)| {
+            let [a, b] = [narrow, wide].map(|at| {
+                let (sentence, text) = statements.sentence(notes, reader, at);
+                Reading { sentence, text, claim: statements.at(at).claim }
+            });
+            match compare::replaces(&a, &b) {
+                Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],
+                Verdict::Distinct => Vec::new(),
+                verdict => date(notes, statements, facts, verdict, (narrow, wide)),
+            }
+        },
+    );
     findings.extend(found.flatten_iter().collect());
 }
 

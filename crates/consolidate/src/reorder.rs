@@ -2,7 +2,7 @@
 
 use dream_language::{Class, Inflection, Marks, Mood, Sentence, Token};
 
-use crate::compare::is_same_word;
+use crate::reading::is_same_word;
 
 /// A term that counts when two sentences are lined up.
 #[derive(Clone, Copy)]
@@ -40,6 +40,7 @@ impl Item<'_> {
     /// Whether it carries on the noun phrase of the item before it.
     pub(crate) fn continues(&self) -> bool {
         self.after.is_empty()
+            && !self.token.is_time()
             && !self.opens_phrase()
             && !self.is_verb()
             && !self.token.has(Marks::DEFINITE | Marks::INDEFINITE)
@@ -56,7 +57,10 @@ pub(crate) fn items(sentence: &Sentence) -> Vec<Item<'_>> {
     let mut after = Class::empty();
     let mut items = Vec::with_capacity(sentence.terms.len());
     for (at, token) in sentence.terms.iter().enumerate() {
-        if token.is(silent) {
+        // "Starts on 3 May" is "starts 3 May".
+        let dates =
+            token.is(Class::PREPOSITION) && token.family != 0 && sentence.terms.get(at + 1).is_some_and(Token::is_time);
+        if token.is(silent) || dates {
             after |= token.class;
         } else {
             items.push(Item { token, after: std::mem::take(&mut after), in_tail: at >= sentence.head_len });
@@ -117,8 +121,18 @@ pub(crate) fn is_one_move(a: &[Item<'_>], b: &[Item<'_>]) -> bool {
                 && are_same(&rest(), &[&b[..at], &b[at + block.len()..]].concat())
         };
         // "To Paris" may not hop from one of two like phrases to the other.
-        let is_unique = a.iter().filter(|item| item.is_same(&block[0])).count() == 1;
-        is_clause && lands(0) || is_phrase && is_unique && ends_phrase(a, end) && (0..=b.len() - block.len()).any(lands)
+        let is_unique = a.iter().filter(|item| item.token.key == block[0].token.key).count() == 1;
+        // "X is Y" is "Y is X" where both name one thing.
+        let is_equation = end == a.len()
+            && block[0].after.contains(Class::COPULA)
+            && b.get(block.len()).is_some_and(|next| next.after.contains(Class::COPULA));
+        let is_equation = is_equation
+            && ![a, b]
+                .iter()
+                .any(|items| items[0].token.has(Marks::INDEFINITE) || items[0].token.inflection == Inflection::Plural)
+            && !block[0].opens_phrase();
+        (is_clause || is_equation) && lands(0)
+            || is_phrase && is_unique && ends_phrase(a, end) && (0..=b.len() - block.len()).any(lands)
     };
     (0..a.len()).any(|start| (start + 1..=a.len()).any(|end| moves(start, end)))
 }

@@ -1,18 +1,20 @@
 //! What is kept of each sentence after it has been read: keys and flags, and no text.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use dream_language::{
     Class, Cues, Holds, Inflection, Kind, Marks, Mood, Owner, Reader, Sentence, Shape, Token, combine,
 };
-use dream_store::{Form, Loading, TimeSource};
+use dream_store::{Form, Loading};
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use crate::InsightKind;
+use crate::ended::{self, Status};
 use crate::notes::Notes;
-use crate::topic::unsaid;
+use crate::topic::{Stage, unsaid};
 
-const MICROS_PER_DAY: i64 = 86_400_000_000;
 /// Notes are read in batches of this many, each of which keeps its own terms.
 const BATCH: usize = 1024;
 /// With fewer terms and no name, a sentence means nothing away from its heading.
@@ -33,6 +35,9 @@ pub(crate) struct Statement {
     pub setting: u32,
     /// What else it stands under: the headings and the note's opening sentence. 0 if nothing.
     pub topic: u32,
+    /// The thing that it opens with, and what it says of that.
+    pub thing: u32,
+    pub status: Status,
     /// How many words it has.
     pub fullness: u16,
     /// How many of them the lexicon knows as they are spelled, or are capitalised: a tie goes to the better spelled.
@@ -40,6 +45,8 @@ pub(crate) struct Statement {
     /// It is about the same thing under any heading.
     pub travels: bool,
     pub is_learned: bool,
+    /// It is mostly ordinary words, and no formula or bare command.
+    pub is_prose: bool,
 }
 
 /// The part of a statement that depends on how its sentence was read.
@@ -61,16 +68,18 @@ pub(crate) struct Claim {
     pub pattern: Option<dream_language::PatternId>,
 }
 
-/// The root of a content word, with two flags in its lowest bits.
+/// The root of a content word, with three flags in its lowest bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Term(u32);
 
 impl Term {
     const OPTIONAL: u32 = 1;
     const MAY_BE_MISSPELT: u32 = 2;
+    const VALUE: u32 = 4;
+    const FLAG_BITS: u32 = 3;
 
     pub(crate) fn root_of(root: u32) -> u32 {
-        root >> 2
+        root >> Self::FLAG_BITS
     }
 
     pub(crate) fn root(self) -> u32 {
@@ -80,6 +89,11 @@ impl Term {
     /// Another note can say or replace all that this one says without this word.
     pub(crate) fn is_optional(self) -> bool {
         self.0 & Self::OPTIONAL != 0
+    }
+
+    /// A note that gives the slot a new value does not have this word.
+    pub(crate) fn is_value(self) -> bool {
+        self.0 & Self::VALUE != 0
     }
 
     pub(crate) fn may_be_misspelt(self) -> bool {
@@ -99,9 +113,10 @@ impl Statements {
     pub(crate) fn read(notes: &Notes<'_>) -> Self {
         let (lists, terms): (Vec<_>, Vec<_>) = (0..notes.len().div_ceil(BATCH))
             .into_par_iter()
-            .map_init(Reader::default, |reader, batch| {
-                read_batch(notes, reader, batch * BATCH..notes.len().min((batch + 1) * BATCH))
-            })
+            .map_init(
+                || notes.reader(),
+                |reader, batch| read_batch(notes, reader, batch * BATCH..notes.len().min((batch + 1) * BATCH)),
+            )
             .unzip();
         let mut list = Vec::with_capacity(lists.iter().map(Vec::len).sum());
         let mut starts = Vec::with_capacity(notes.len() + 1);
@@ -186,6 +201,8 @@ fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (V
 struct Earlier {
     opening: u64,
     previous: u64,
+    /// The note opens with an event, of which what follows gives the details.
+    tells_event: bool,
     environments: Vec<u32>,
 }
 
@@ -193,7 +210,7 @@ impl Earlier {
     fn add(&mut self, sentence: &Sentence) {
         self.previous = sentence.claim.slot;
         if self.opening == 0 {
-            self.opening = sentence.claim.slot;
+            (self.opening, self.tells_event) = (sentence.claim.slot, sentence.mood == Mood::Event);
             let named = sentence.terms.iter().filter(|term| term.is(Class::ENVIRONMENT));
             self.environments.extend(named.map(|term| term.root));
         }
@@ -201,17 +218,29 @@ impl Earlier {
 }
 
 fn push_terms(tokens: &[Token], terms: &mut Vec<Term>) {
-    let optional = Class::LIGHT | Class::ROLE | Class::TODO | Class::DONE | Class::SHIFT;
+    let optional = Class::LIGHT
+        | Class::ROLE
+        | Class::TODO
+        | Class::DONE
+        | Class::SHIFT
+        | Class::ATTRIBUTE
+        | Class::USER
+        | Class::PRONOUN;
+    let has_measure = tokens.iter().any(|token| token.has(Marks::VALUE) && token.is_quantity());
     for token in tokens.iter().filter(|token| token.is_content()) {
         // The parts of `report-service` are common, and the whole is rare.
         if let Some(last) = terms.last_mut().filter(|_| token.has(Marks::JOINED) && !token.is_literal()) {
-            *last = Term((combine(last.root().into(), token.root.into()) as u32) << 2);
+            *last =
+                Term((combine(last.root().into(), token.root.into()) as u32) << Term::FLAG_BITS | last.0 & Term::VALUE);
             continue;
         }
-        let is_optional = token.is(optional) || token.has(Marks::FORMER);
+        let is_optional = token.is(optional)
+            || token.has(Marks::FORMER | Marks::FRAME)
+            || token.is(Class::VERB) && !token.is(Class::NOUN) && has_measure;
         let is_ordinary = token.kind == Kind::Word && dream_language::may_be_misspelt(token);
         terms.push(Term(
-            Term::root_of(token.root) << 2
+            Term::root_of(token.root) << Term::FLAG_BITS
+                | (u32::from(token.has(Marks::VALUE)) * Term::VALUE)
                 | (u32::from(is_optional) * Term::OPTIONAL)
                 | (u32::from(is_ordinary) * Term::MAY_BE_MISSPELT),
         ));
@@ -234,22 +263,28 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
     let under = unsaid(heading.words(), &sentence.terms);
     let topic = under ^ if is_named { 0 } else { earlier.opening };
     let is_short = ((terms.1 - terms.0) as usize) < MIN_TERMS_ALONE && !is_named;
-    let within = combine(setting, if is_short { topic } else { 0 });
+    // A line such as "Version: 2" that stands by itself is about its own file.
+    let file = notes.entry(note).filter(|entry| entry.form == Form::Paragraph).map_or(0, |entry| entry.source.0);
+    let within = combine(setting, if is_short { topic ^ u64::from(file) } else { 0 });
 
     let insight = notes.insight(note);
-    let is_open =
-        heading.is_open() && !sentence.cues.intersects(Cues::CHECKED | Cues::PAST) && sentence.mood == Mood::Rule;
-    // A row of a table may be one of many measurements, and a log's entry tells of its own day.
-    let is_record = notes.form(note) == Form::Row
+    let is_open = heading.stage() == Stage::Open
+        && !sentence.cues.intersects(Cues::CHECKED | Cues::PAST)
+        && sentence.mood == Mood::Rule;
+    // A lesson's field is about that lesson, a row may be one of many measurements, and a log tells of its own day.
+    let is_field = notes.form(note) == Form::Section && sentence.classes.contains(Class::COLON);
+    let is_record = is_field
+        || notes.form(note) == Form::Row
         || notes.loading(note) == Loading::History
         || insight.is_some_and(|insight| insight.kind == InsightKind::Event);
     let corrects = if insight.is_some_and(|insight| insight.corrects) { Cues::CHANGED } else { Cues::empty() };
-    let is_dated_state = notes.single_valued && sentence.mood == Mood::Event && read.pattern.is_some();
+
     let is_polished = |term: &&Token| {
         term.has(Marks::KNOWN)
             || term.has(Marks::INITIAL)
             || term.kind == Kind::Name && term.inflection != Inflection::Gerund
     };
+    let (thing, status) = ended::read(sentence, heading.stage());
     let is_full = sentence.cues.contains(Cues::FULL_SUBJECT);
     Statement {
         wording: combine(within, sentence.wording),
@@ -261,11 +296,11 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
             family: read.value.family,
             cues: sentence.cues | corrects,
             shape: read.value.shape,
-            holds: if notes.single_valued { Holds::One } else { read.holds },
+            holds: read.holds,
             mood: if is_open { Mood::Todo } else { sentence.mood },
             owner: sentence.owner,
             negated: read.negated,
-            stands: (read.stands || is_dated_state) && !is_record && !is_open,
+            stands: read.stands && !is_record && !is_open && (!earlier.tells_event || is_named),
             pattern: read.pattern,
         },
         note,
@@ -274,29 +309,32 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
         terms,
         setting: setting as u32,
         topic: topic as u32,
+        thing,
+        status,
         fullness: sentence.fullness.try_into().unwrap_or(u16::MAX),
         polish: sentence.terms.iter().filter(is_polished).count().try_into().unwrap_or(u8::MAX),
         is_learned: insight.is_some(),
+        is_prose: sentence
+            .terms
+            .iter()
+            .filter(|term| matches!(term.kind, Kind::Word | Kind::Name) && term.span().len() > 1)
+            .count()
+            * 2
+            >= sentence.terms.iter().filter(|term| term.is_content()).count(),
         travels: is_named || !is_short && (under == 0 && (is_full || earlier.opening == 0)),
     }
 }
 
-/// What ties a sentence to one time or table, so that the same words elsewhere are another note. 0 for most.
+/// What ties a sentence to one log entry, table or day, so that the same words elsewhere are another note. 0 for most.
 fn occasion(notes: &Notes<'_>, note: u32, sentence: &Sentence) -> u64 {
-    let time = notes.time(note);
     let Some(entry) = notes.entry(note) else { return 0 };
-    let labels = || notes.memory.contexts[entry.context.index()].labels.iter();
-    let key =
-        |key: u64, label: &String| combine(key, std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, label));
-    let is_written_date = matches!(time.source, TimeSource::Stamp | TimeSource::Heading | TimeSource::Document);
+    let labels = &notes.memory.contexts[entry.context.index()].labels;
     if notes.loading(note) == Loading::History {
-        labels().fold(combine(entry.source.0.into(), time.earliest as u64), key)
+        FxBuildHasher.hash_one((entry.source, entry.time.earliest, labels))
     } else if entry.form == Form::Row {
-        labels().rev().take(1).fold(1, key)
-    } else if sentence.classes.contains(Class::DEICTIC)
-        || sentence.mood == Mood::Event && is_written_date && time.earliest > i64::MIN
-    {
-        combine(2, time.earliest.div_euclid(MICROS_PER_DAY) as u64)
+        FxBuildHasher.hash_one(labels.last())
+    } else if sentence.classes.contains(Class::DEICTIC) {
+        FxBuildHasher.hash_one(notes.day(note))
     } else {
         0
     }

@@ -1,8 +1,11 @@
 //! What the headings, parent items and file name above an entry say that it is about.
 
-use dream_language::{Class, Cues, Kind, Reader, Token, combine};
+use std::hash::BuildHasher;
+
+use dream_language::{Class, Cues, Inflection, Kind, Marks, Reader, Token, combine};
 use dream_store::{Context, Entry, Memory};
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 /// The words of some labels that name a thing. "Notes" and dates name nothing.
 #[derive(Default)]
@@ -13,8 +16,20 @@ struct Naming {
     environments: Vec<u32>,
     /// The key of labels that are known to name the subject, or 0.
     subject: u64,
-    /// Whether the closest label that tells says that its items are open work.
-    is_open: bool,
+    /// The more telling words of the two innermost labels that have any.
+    closest: [Vec<u32>; 2],
+    /// The key of all labels but the last.
+    parent: u64,
+    stage: Stage,
+}
+
+/// What the closest label that tells says of its items.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Stage {
+    #[default]
+    Standing,
+    Open,
+    Removed,
 }
 
 pub(crate) struct Topics {
@@ -33,9 +48,9 @@ impl Topics {
     pub(crate) fn read(memory: &Memory<'_>) -> Self {
         let contexts = memory.contexts.par_iter().map_init(Reader::default, Naming::read).collect();
         // A file's name tells it from the other files, so a lone file's tells nothing.
-        let stem = |path: &str| path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace(['/', '_', '-'], " ");
+
         let files = memory.sources.par_iter().map_init(Reader::default, |reader, source| {
-            let labels = if memory.sources.len() > 1 { vec![stem(&source.path)] } else { Vec::new() };
+            let labels = if memory.sources.len() > 1 { vec![words_of_path(&source.path)] } else { Vec::new() };
             Naming::read(reader, &Context { labels, ..Context::default() })
         });
         Self { contexts, files: files.collect(), none: Naming::default() }
@@ -49,9 +64,18 @@ impl Topics {
     }
 }
 
+/// `team/activeContext.md` becomes "team active Context".
+fn words_of_path(path: &str) -> String {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem).replace(['/', '_', '-'], " ");
+    let characters: Vec<char> = stem.chars().collect();
+    let words = characters.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase()));
+    words.map(String::from_iter).collect::<Vec<_>>().join(" ")
+}
+
 impl Naming {
     fn read(reader: &mut Reader, context: &Context) -> Self {
-        let mut naming = Self::default();
+        let outer = &context.labels[..context.labels.len().saturating_sub(1)];
+        let mut naming = Self { parent: FxBuildHasher.hash_one(outer), ..Self::default() };
         for label in &context.labels {
             reader.read(label, |sentence| {
                 if context.names_subject {
@@ -72,8 +96,24 @@ impl Naming {
                     naming.environments.extend(term.is(Class::ENVIRONMENT).then_some(term.root));
                 }
                 let has = |class, cue| sentence.cues.contains(cue) || terms.iter().any(|term| term.is(class));
-                naming.is_open =
-                    has(Class::TODO, Cues::UNCHECKED) || naming.is_open && !has(Class::DONE, Cues::CHECKED);
+                if terms.iter().any(|term| {
+                    term.is(Class::REMOVAL) && term.inflection == Inflection::Past && !term.has(Marks::NEGATED)
+                }) && !has(Class::TODO | Class::AND, Cues::UNCHECKED)
+                {
+                    naming.stage = Stage::Removed;
+                } else if has(Class::TODO, Cues::UNCHECKED) {
+                    naming.stage = Stage::Open;
+                } else if has(Class::DONE, Cues::CHECKED) {
+                    naming.stage = Stage::Standing;
+                }
+                let telling: Vec<_> = terms
+                    .iter()
+                    .filter(|term| is_word(term) && !term.is(Class::ROLE | Class::DONE))
+                    .map(|term| term.root)
+                    .collect();
+                if !telling.is_empty() {
+                    naming.closest = [std::mem::take(&mut naming.closest[1]), telling];
+                }
             });
         }
         naming
@@ -92,15 +132,19 @@ impl<'a> Topic<'a> {
     /// Whether two different topics have a word in common beyond the headings that both stand under.
     pub(crate) fn is_related_to(self, other: Self) -> bool {
         let shared = self.words().zip(other.words()).take_while(|(a, b)| a == b).count();
-        self.words().skip(shared).any(|word| other.words().skip(shared).any(|other| other == word))
+        let is_own = |word: &&u32| !self.words().take(shared).any(|above| above == **word);
+        let closest = |topic: Self| topic.context.closest.iter().flatten();
+        // Siblings such as "Billing worker" and "Billing API" are there to tell two things apart.
+        let are_siblings = std::ptr::eq(self.file, other.file) && self.context.parent == other.context.parent;
+        !are_siblings && closest(self).filter(is_own).any(|word| closest(other).any(|other| other == word))
     }
 
     pub(crate) fn subject(self) -> u64 {
         self.context.subject
     }
 
-    pub(crate) fn is_open(self) -> bool {
-        self.context.is_open
+    pub(crate) fn stage(self) -> Stage {
+        self.context.stage
     }
 }
 

@@ -56,8 +56,17 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
     match old.holds.min(new.holds) {
         _ if old.negated || new.negated || says_less => Verdict::Distinct,
         Holds::Many => Verdict::Distinct,
+        // "Moved the types from A to B" and "moved the types from C to D" are two moves.
+        _ if old.cues.contains(Cues::NAMES_FORMER)
+            && new.cues.contains(Cues::NAMES_FORMER)
+            && old.shape != Shape::Quantity =>
+        {
+            Verdict::Distinct
+        }
         Holds::Unknown if is_description(old) != is_description(new) && !is_change => Verdict::Distinct,
-        Holds::Unknown if !is_change && !are_alike && is_description(old) => Verdict::Distinct,
+        Holds::Unknown if !is_change && !are_alike && (is_description(old) || old.cues.contains(Cues::SAYS_MORE)) => {
+            Verdict::Distinct
+        }
         Holds::Unknown if !is_change && !are_alike => Verdict::Conflict(Ground::MaybeSeveral),
         // A town that the lexicon does not know may lie in that country.
         _ if new.shape == Shape::Region && old.family == 0 && !is_change => Verdict::Conflict(Ground::MaybeSeveral),

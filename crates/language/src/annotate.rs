@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::hash::{self, combine};
-use crate::lexicon::{Figure, Grammar, Lexicon, MAX_LANGUAGES};
+use crate::lexicon::{Ending, Endings, Grammar, Lexicon, MAX_LANGUAGES};
 use crate::{Class, Inflection, Kind, Marks, Token, spelling};
 
 /// What an ending must leave of a word, in bytes.
@@ -91,11 +91,12 @@ fn define(lexicon: &Lexicon, token: &mut Token, starts_name: bool) {
         token.class = word.class & (Class::ENVIRONMENT | Class::RIVAL | Class::ATTRIBUTE | Class::MANY);
         return;
     }
-    let is_proper = word.family != 0 && !word.class.contains(Class::ADJECTIVE) || word.figure != Figure::None;
-    let is_shouted =
-        token.has(Marks::CAPITALS) && word.class.intersects(Class::NEGATOR | Class::RULE | Class::CONDITION);
+    let is_proper = word.family != 0 && !word.class.intersects(Class::ADJECTIVE | Class::GRAMMAR | Class::NOUN);
+    let is_shouted = token.has(Marks::CAPITALS)
+        && word.class.intersects(Class::NEGATOR | Class::RULE | Class::CONDITION | Class::OPENER);
     // "Will Smith" and "May Street" are names, and "Use Redis" and "The API" are not.
-    let may_open = !(starts_name && word.class.contains(Class::HEDGE)) && !is_proper;
+    let may_open =
+        !(starts_name && word.class.contains(Class::HEDGE) && !word.class.contains(Class::VERB)) && !is_proper;
     let is_ordinary = token.has(Marks::INITIAL) && may_open
         || is_shouted
         || word.class.intersects(Class::USER | Class::NEGATOR) && !starts_name;
@@ -129,23 +130,10 @@ fn stem(grammar: &Grammar, text: &str, token: &mut Token) {
     } else {
         hash::fold(written).into_bytes().into()
     };
-    let fits = |written: &str| {
-        word.len() >= written.len() + MIN_STEM && word.iter().rev().zip(written.bytes().rev()).all(|(a, b)| *a == b)
-    };
-    let ending = grammar.endings.iter().find(|ending| fits(&ending.written));
-    let squeezed = spelling::squeezed(&word).is_some();
-    if ending.is_none() && !squeezed {
-        return;
-    }
-    if let Some(ending) = ending {
-        word.truncate(word.len() - ending.written.len());
-        word.extend_from_slice(ending.base.as_bytes());
-    }
-    if squeezed {
-        word.dedup();
-    }
+    let ending = strip(&grammar.endings, &mut word);
     let key = hash::exact(&word);
-    token.root = key as u32;
+    strip(&grammar.derivations, &mut word);
+    token.root = hash::exact(spelling::squeezed(&word).as_ref().unwrap_or(&word)) as u32;
     let inflection = ending.map_or(Inflection::Base, |ending| ending.inflection);
     // A sentence opens with "Throttled" or "Throttling" far more often than with such a name.
     let is_participle =
@@ -154,4 +142,14 @@ fn stem(grammar: &Grammar, text: &str, token: &mut Token) {
         (token.kind, token.key, token.inflection) = (Kind::Word, key, inflection);
         token.class = ending.map_or(Class::empty(), |ending| ending.class);
     }
+}
+
+/// Replaces the longest of `endings` that the word has by its base.
+fn strip<'a>(endings: &'a Endings, word: &mut SmallVec<[u8; 32]>) -> Option<&'a Ending> {
+    let fits =
+        |ending: &&Ending| word.len() >= ending.written.len() + MIN_STEM && word.ends_with(ending.written.as_bytes());
+    let ending = endings.ending_in(*word.last()?).iter().find(fits)?;
+    word.truncate(word.len() - ending.written.len());
+    word.extend_from_slice(ending.base.as_bytes());
+    Some(ending)
 }

@@ -42,7 +42,13 @@ pub struct Claim {
 }
 
 /// Reads the claim of a reduced sentence, and marks the terms of its value.
-pub(crate) fn read(lexicon: &'static Lexicon, text: &str, sentence: &mut Sentence, head_first: bool) {
+pub(crate) fn read(
+    lexicon: &'static Lexicon,
+    text: &str,
+    sentence: &mut Sentence,
+    head_first: bool,
+    single_valued: bool,
+) {
     let negation = main_negation(sentence.head());
     // Keys are taken without the main negation, so that a claim and its denial share them.
     let toggle = |sentence: &mut Sentence| negation.inspect(|&at| sentence.terms[at].marks ^= Marks::NEGATED);
@@ -55,6 +61,9 @@ pub(crate) fn read(lexicon: &'static Lexicon, text: &str, sentence: &mut Sentenc
             Claim { slot: gist(sentence.head()), ..Claim::default() }
         }
     };
+    if single_valued {
+        claim = assume_one_value(lexicon, text, sentence, claim);
+    }
     toggle(sentence);
 
     let tail = sentence.tail();
@@ -72,7 +81,7 @@ pub(crate) fn read(lexicon: &'static Lexicon, text: &str, sentence: &mut Sentenc
         || sentence.head().first().is_some_and(|first| first.has(Marks::INDEFINITE));
     claim.stands = matches!(sentence.mood, Mood::Fact | Mood::Rule) && !is_partial;
     claim.negated = negation.is_some();
-    if is_partial || sentence.cues.contains(Cues::ADDITIVE) {
+    if !single_valued && (is_partial || sentence.cues.contains(Cues::ADDITIVE)) {
         claim.holds = Holds::Many;
     }
     let mood = match sentence.mood {
@@ -85,6 +94,29 @@ pub(crate) fn read(lexicon: &'static Lexicon, text: &str, sentence: &mut Sentenc
     claim.slot = combine(claim.slot, mood ^ if limits { claim.detail } else { 0 });
     claim.detail ^= checked;
     sentence.claim = claim;
+}
+
+/// Where every attribute holds one value, the value is the last phrase unless a pattern knows better.
+fn assume_one_value(lexicon: &Lexicon, text: &str, sentence: &mut Sentence, claim: Claim) -> Claim {
+    if sentence.mood == Mood::Event && !sentence.terms.iter().any(|term| term.is_time() || term.is(Class::DEICTIC)) {
+        sentence.mood = Mood::Fact;
+    }
+    let head = sentence.head();
+    let ends_in_value = head.last().is_some_and(|last| last.has(Marks::VALUE));
+    let is_known = claim.holds != Holds::Many || sentence.cues.contains(Cues::NAMES_FORMER);
+    let opens_value = |at: usize| {
+        !head[at].is_content() && !phrase::is_within_name(head, at)
+            || head[at].is(Class::VERB) && head[at].kind == Kind::Word && !head[at].is(Class::NOUN)
+    };
+    let start = (0..head.len().saturating_sub(1)).rfind(|&at| opens_value(at)).map(|at| at + 1);
+    let Some(start) = start.filter(|_| !is_known && !ends_in_value || claim.pattern.is_none()) else {
+        return Claim { holds: Holds::One, ..claim };
+    };
+    let (value, sort) = Value::read(lexicon, text, &head[start..], false);
+    let slot = combine(gist(&head[..start]), sort);
+    let head_len = sentence.head_len;
+    sentence.terms[..head_len].iter_mut().enumerate().for_each(|(at, term)| term.marks.set(Marks::VALUE, at >= start));
+    Claim { slot, value, holds: Holds::One, ..Claim::default() }
 }
 
 fn is_predicate(term: &Token) -> bool {
@@ -100,7 +132,8 @@ fn main_negation(head: &[Token]) -> Option<usize> {
     let is_main = !head[..at].iter().any(|term| term.is(opens)) && !head[at].has(Marks::ASIDE);
     // "Disabled users" and "the private key" are things, and no denials.
     let describes = head[at].inflection == Inflection::Past || head[at].is(Class::ADJECTIVE);
-    let is_modifier = describes && head.get(at + 1).is_some_and(Token::is_content);
+    let is_only_verb = at == 0 && !head[1..].iter().any(is_predicate);
+    let is_modifier = describes && !is_only_verb && head.get(at + 1).is_some_and(Token::is_content);
     (is_main && !is_modifier).then_some(at)
 }
 
@@ -130,8 +163,12 @@ fn from_match(
     head_first: bool,
 ) -> Claim {
     let pattern = &lexicon.patterns.list[found.pattern];
-    if pattern.tense == Tense::Change {
+    let is_change = matches!(pattern.tense, Tense::Change | Tense::Rename);
+    if is_change {
         lift_date(sentence, found.end);
+    }
+    for at in (0..found.end).filter(|at| !found.captures.iter().any(|capture| capture.range.contains(at))) {
+        sentence.terms[at].marks |= Marks::FRAME;
     }
     for capture in &found.captures {
         let mark = match capture.role {
@@ -179,10 +216,12 @@ fn from_match(
         sentence.cues |= Cues::NAMES_FORMER;
     }
     let is_told = matches!(sentence.mood, Mood::Fact | Mood::Event);
-    if pattern.tense == Tense::Change && is_told {
+    sentence.cues.set(Cues::LASTING, lasts);
+    sentence.cues.set(Cues::RENAMES, pattern.tense == Tense::Rename);
+    if is_change && is_told {
         sentence.cues |= Cues::CHANGED;
     }
-    if is_told && (lasts || pattern.tense == Tense::Change) {
+    if is_told && (lasts || is_change) {
         sentence.mood = Mood::Fact;
     }
     // With no new value, what is gone is all that the sentence says.
@@ -194,10 +233,13 @@ fn from_match(
 /// Makes a tail of the date of a change, which does not limit the new state.
 fn lift_date(sentence: &mut Sentence, rest: usize) {
     let is_date = |term: &Token| {
-        term.kind == Kind::Date || term.is(Class::PREPOSITION) || term.kind == Kind::Number && term.family == 0
+        term.kind == Kind::Date
+            || term.is(Class::PREPOSITION | Class::DEICTIC)
+            || term.kind == Kind::Number && term.family == 0
     };
     if sentence.head()[rest..].iter().all(is_date) {
         sentence.head_len = rest;
+        sentence.classes -= Class::DEICTIC;
     }
 }
 
@@ -207,7 +249,11 @@ fn holds(declared: Cardinality, subject: Option<&Head<'_>>, shape: Shape, value_
         let is_attribute = subject.has(Class::SINGLING) || subject.noun.is(Class::ATTRIBUTE) && !subject.is_plural();
         let is_setting = is_key
             && value_terms == 1
-            && (subject.noun.kind == Kind::Code || subject.noun.kind == Kind::Word && !subject.noun.is(Class::VERB));
+            && (subject.noun.kind == Kind::Code
+                || subject.words.len() == 1
+                    && subject.noun.kind == Kind::Word
+                    && !subject.noun.is(Class::VERB)
+                    && !subject.noun.has(Marks::INITIAL));
         let is_described = subject.is_owned || subject.words.len() > 1 && (subject.is_definite() || is_key);
         match shape {
             _ if is_vague => Holds::Many,

@@ -8,10 +8,8 @@ pub(crate) fn arrange(sentence: &mut Sentence) {
     if classes.intersects(Class::OPEN | Class::CLOSE) {
         mark_asides(sentence);
     }
-    if classes.contains(Class::COMMA) {
-        move_fronted_phrase(sentence);
-    }
-    if classes.intersects(Class::TAIL | Class::DASH | Class::AND) {
+    move_fronted_phrase(sentence);
+    if classes.intersects(Class::TAIL | Class::DASH | Class::AND | Class::COMMA) {
         find_tail(sentence);
     }
     if classes.contains(Class::FORMER) {
@@ -22,6 +20,9 @@ pub(crate) fn arrange(sentence: &mut Sentence) {
     }
     if classes.contains(Class::BY) {
         make_active(sentence);
+    }
+    if classes.contains(Class::RULE | Class::COPULA) {
+        make_imperative(sentence);
     }
     if classes.intersects(Class::USER | Class::PROJECT) {
         take_owner(sentence);
@@ -58,12 +59,21 @@ fn mark_asides(sentence: &mut Sentence) {
 /// "In staging, the port is 80" becomes "the port is 80 in staging".
 fn move_fronted_phrase(sentence: &mut Sentence) {
     let head = sentence.head();
-    if head.first().is_some_and(|first| first.is(Class::PREPOSITION | Class::CONDITION))
-        && let Some(comma) = head.iter().position(|term| term.is(Class::COMMA))
-    {
-        remove(sentence, comma);
-        sentence.terms[..sentence.head_len].rotate_left(comma);
+    let [first, second, third, ..] = head else { return };
+    let is_when = first.is_time() || first.is(Class::DEICTIC);
+    if !first.is(Class::PREPOSITION | Class::CONDITION) && !is_when {
+        return;
     }
+    let opens_clause = |term: &Token| term.is(Class::USER | Class::PROJECT) || term.has(Marks::DEFINITE);
+    let length = match head.iter().position(|term| term.is(Class::COMMA)) {
+        Some(comma) if !is_when || comma == 1 => {
+            remove(sentence, comma);
+            comma
+        }
+        _ if is_when => usize::from(opens_clause(second)),
+        _ => 2 * usize::from(opens_clause(third) && second.is_content()),
+    };
+    sentence.terms[..sentence.head_len].rotate_left(length);
 }
 
 fn find_tail(sentence: &mut Sentence) {
@@ -76,7 +86,7 @@ fn find_tail(sentence: &mut Sentence) {
         if term.is(Class::DASH) && !has_verb && at <= 3 {
             sentence.terms[at].class = Class::COLON | Class::DASH;
         } else if at > 0 && term.is(Class::TAIL | Class::DASH)
-            || has_verb && term.is(Class::AND) && opens_clause(&sentence.terms[at + 1..sentence.head_len])
+            || has_verb && opens_clause(&term, &sentence.terms[at + 1..sentence.head_len])
         {
             sentence.head_len = at;
             return;
@@ -85,7 +95,16 @@ fn find_tail(sentence: &mut Sentence) {
     }
 }
 
-fn opens_clause(terms: &[Token]) -> bool {
+/// Whether what follows "and" or a comma is a clause of its own, and no further item of a list.
+fn opens_clause(link: &Token, terms: &[Token]) -> bool {
+    if !link.is(Class::AND) {
+        let is_participle = |first: &Token| {
+            first.kind == Kind::Word
+                && matches!(first.inflection, Inflection::Past | Inflection::Gerund)
+                && !first.is(Class::NOUN)
+        };
+        return link.is(Class::COMMA) && terms.len() > 1 && (is_participle(&terms[0]) || terms[0].is_surely_verb());
+    }
     let is_verb = |first: &Token| {
         first.is(Class::VERB)
             && first.inflection != Inflection::Gerund
@@ -154,6 +173,25 @@ fn make_active(sentence: &mut Sentence) {
     let clause = &mut sentence.terms[..copula + 1 + length];
     clause.rotate_left(copula + 1);
     clause[length..].rotate_right(1);
+}
+
+/// "Runs must be tagged" becomes "tag runs".
+fn make_imperative(sentence: &mut Sentence) {
+    let is_passive =
+        |run: &[Token]| run[0].is(Class::RULE) && run[1].is(Class::COPULA) && run[2].inflection == Inflection::Past;
+    let head = sentence.head();
+    let Some(modal) =
+        head.windows(3).position(is_passive).filter(|&at| !head[..at].iter().any(|term| term.is(Class::CONDITION)))
+    else {
+        return;
+    };
+    let negation = head[modal].marks & Marks::NEGATED;
+    let verb = &mut sentence.terms[modal + 2];
+    (verb.inflection, verb.marks) = (Inflection::Base, verb.marks ^ negation);
+    remove(sentence, modal);
+    remove(sentence, modal);
+    sentence.terms[..=modal].rotate_right(1);
+    sentence.cues |= Cues::RULE;
 }
 
 /// Drops an opening "I", "the user's" or "this repo", and notes whom the sentence is about.

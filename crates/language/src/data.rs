@@ -74,6 +74,8 @@ pub(crate) enum Tense {
     Lasting,
     /// It states a change, and so the present state.
     Change,
+    /// It states a change of name.
+    Rename,
 }
 
 /// Every language, those that mix first. The files are embedded and tested, so a bad one is a bug.

@@ -58,6 +58,8 @@ pub(crate) enum Figure {
     Unit(u16, f64),
     /// Makes a number a time of day, with this many hours added before noon.
     Hour(u8),
+    /// Once in this much of a dimension: "daily". With dimension 0, it makes a period of what follows: "every".
+    Period(u16, f64),
     /// Makes a number an ordinal.
     Ordinal,
 }
@@ -67,8 +69,25 @@ pub(crate) enum Figure {
 pub(crate) struct Grammar {
     pub mixes: bool,
     pub head_first: bool,
-    /// Longest first.
-    pub endings: Vec<Ending>,
+    pub endings: Endings,
+    /// Endings that make another word of the same root.
+    pub derivations: Endings,
+}
+
+/// Endings by their last byte, longest first.
+#[derive(Default)]
+pub(crate) struct Endings(Vec<Vec<Ending>>);
+
+impl Endings {
+    fn add(&mut self, ending: Ending) {
+        self.0.resize_with(256, Vec::new);
+        let alike = &mut self.0[usize::from(ending.written.bytes().last().unwrap_or(0))];
+        alike.insert(alike.partition_point(|other| other.written.len() >= ending.written.len()), ending);
+    }
+
+    pub(crate) fn ending_in(&self, last: u8) -> &[Ending] {
+        self.0.get(usize::from(last)).map_or(&[], Vec::as_slice)
+    }
 }
 
 pub(crate) struct Ending {

@@ -79,7 +79,10 @@ impl Search<'_> {
     fn matches(&mut self, elements: &[Element], at: usize) -> bool {
         let Some((&element, rest)) = elements.split_first() else {
             self.found.end = at;
-            return self.terms.get(at).is_none_or(|next| next.is(Class::PREPOSITION | Class::CONDITION));
+            return self
+                .terms
+                .get(at)
+                .is_none_or(|next| next.is(Class::PREPOSITION | Class::CONDITION | Class::DEICTIC));
         };
         let Element::Capture(role, test) = element else { return self.fits(element, at) && self.matches(rest, at + 1) };
         let longest = match (role, test) {
@@ -125,7 +128,12 @@ impl Search<'_> {
             Role::Rest => {
                 !terms.iter().take_while(|term| !term.is(Class::CONDITION | Class::RELATIVE)).any(Token::is_surely_verb)
             }
-            Role::Value | Role::Former => value::is_simple(terms),
+            // A comma before the verb more often ends an opening phrase than lies within a name.
+            Role::Value | Role::Former => {
+                value::is_simple(terms)
+                    && (range.start > 0 || !terms.iter().any(|term| term.is(Class::COMMA)))
+                    && !self.leads_to_measure(range.end)
+            }
         };
         let core = if role == Role::Value { value::core(terms) } else { terms };
         suits_role
@@ -135,21 +143,27 @@ impl Search<'_> {
                 Test::Place => {
                     !core[0].is_quantity()
                         && !core[0].has(Marks::INDEFINITE)
-                        && !core.iter().any(|term| term.is(Class::VAGUE))
+                        && !(core.len() == 1 && core[0].is(Class::VAGUE))
                 }
                 Test::Path => core.last().is_some_and(|term| term.kind == Kind::Path),
                 Test::Quantity => core[0].is_quantity(),
-                Test::Time => core.iter().all(Token::is_time),
+                Test::Time => core[0].is_time() && core.iter().all(|term| term.is_quantity() || !term.is_content()),
                 Test::Version => matches!(core[0].kind, Kind::Number | Kind::Version) && core[0].family == 0,
                 Test::Measure => self.measures(range.start),
                 Test::Name => {
                     core[0].is_named() && !core[0].is(Class::NUMBERED) || core[0].family != 0 && !core[0].is_quantity()
                 }
-                Test::Proper => core[0].is_named(),
+                Test::Proper => core.iter().take(2).any(Token::is_named),
                 Test::Command => core.iter().all(Token::is_literal) && (core.len() > 1 || core[0].kind == Kind::Path),
                 Test::Rival => core[0].is(Class::RIVAL),
                 Test::Has(class) => terms.iter().any(|term| term.is(class)),
             }
+    }
+
+    /// Whether a participle that ends at `end` has a number after it, which is then the value: "is rate limited to 5".
+    fn leads_to_measure(&self, end: usize) -> bool {
+        let is_describing = |term: &Token| term.inflection == Inflection::Past || term.is(Class::ADJECTIVE);
+        is_describing(&self.terms[end - 1]) && self.terms.get(end + 1).is_some_and(|term| term.kind == Kind::Number)
     }
 
     /// Whether the number at `at` measures, counts or sets something, and does not identify it.
@@ -162,11 +176,13 @@ impl Search<'_> {
             return false;
         }
         match term.kind {
-            Kind::Number if term.family != 0 => true,
+            // "Send weekly reports" does not end "send daily reports".
+            Kind::Number if term.family != 0 => !(term.has(Marks::KNOWN) && after.is_some_and(Token::is_content)),
             Kind::Number | Kind::Version => {
-                let counts = after.is_some_and(|next| {
-                    next.inflection == Inflection::Plural || next.is(Class::NOUN) && !next.is(Class::VERB)
-                });
+                let is_counted = |noun: &Token| {
+                    noun.inflection == Inflection::Plural || noun.is(Class::NOUN) && !noun.is(Class::VERB)
+                };
+                let counts = self.terms[at + 1..].iter().take(2).take_while(|next| next.is_content()).any(is_counted);
                 let is_set = |word: &Token| {
                     word.is(Class::ATTRIBUTE) || word.is_named() && (word.family != 0 || term.kind == Kind::Version)
                 };
@@ -190,7 +206,7 @@ fn has_open_clause(terms: &[Token]) -> bool {
         // "The music that she plays" is closed by its own verb; "check that the port" is not.
         let is_closed = || {
             at > 0
-                && terms[at - 1].is(Class::NOUN)
+                && !terms[at - 1].is(Class::VERB)
                 && terms[at + 1..].iter().any(|term| term.is(Class::VERB) && term.inflection != Inflection::Base)
         };
         terms[at].is(Class::CONDITION) && !terms[at].has(Marks::DEFINITE)

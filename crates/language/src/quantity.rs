@@ -6,6 +6,8 @@ use crate::{Class, Kind, Marks, Token};
 
 /// Beyond this many digits a float would make two numbers one.
 const MAX_DIGITS: usize = 15;
+/// Sets the dimension of "every 5 minutes" apart from that of "5 minutes".
+const PERIOD: u16 = 1 << 15;
 
 pub(crate) fn join(lexicon: &Lexicon, text: &str, tokens: &mut Vec<Token>) {
     let (mut read, mut written) = (0, 0);
@@ -13,11 +15,14 @@ pub(crate) fn join(lexicon: &Lexicon, text: &str, tokens: &mut Vec<Token>) {
         let rest = Rest { lexicon, text, tokens: &tokens[read..] };
         let mut token = rest.tokens[0];
         let is_figure = token.kind == Kind::Number || token.word != 0 && rest.figure(0) != Figure::None;
-        if let Some(quantity) =
-            is_figure.then(|| rest.date().or_else(|| rest.clock()).or_else(|| rest.number())).flatten()
+        if let Some(quantity) = is_figure
+            .then(|| rest.date().or_else(|| rest.clock()).or_else(|| rest.period()).or_else(|| rest.number()))
+            .flatten()
         {
             token.absorb(&rest.tokens[quantity.length - 1], quantity.kind, quantity.key);
             token.family = quantity.dimension;
+            // A period in one word may be an adjective.
+            token.marks.set(Marks::KNOWN, quantity.length == 1 && quantity.dimension & PERIOD != 0);
             read += quantity.length - 1;
         }
         tokens[written] = token;
@@ -118,6 +123,11 @@ impl Rest<'_> {
     }
 
     fn clock(&self) -> Option<Quantity> {
+        if let Figure::Hour(hour @ (0 | 12)) = self.figure(0)
+            && self.tokens[0].is(Class::NOUN)
+        {
+            return Some(Quantity::new(1, Kind::Clock, &[hour.into(), 0]));
+        }
         let written = self.written(0);
         let (hour, minute) = written.split_once(':').unwrap_or((written, "0"));
         let (hour, minute) = (hour.parse::<u64>().ok()?, minute.parse::<u64>().ok()?);
@@ -128,6 +138,31 @@ impl Rest<'_> {
             _ => return None,
         };
         (hour <= 24 && minute < 60).then(|| Quantity::new(length, Kind::Clock, &[hour, minute]))
+    }
+
+    /// "Hourly", "every hour" and "every 60 minutes". "Every Monday" is just Monday.
+    fn period(&self) -> Option<Quantity> {
+        let measure = |length, dimension: u16, amount| Quantity {
+            length,
+            kind: Kind::Number,
+            key: measure_key(amount_key(amount), dimension),
+            dimension,
+        };
+        let rest = Rest { tokens: &self.tokens[1..], ..*self };
+        let mut period = match (self.figure(0), rest.figure(0)) {
+            (Figure::Period(0, _), Figure::Weekday(_)) => return rest.date().map(|day| Quantity { length: 2, ..day }),
+            (Figure::Period(0, _), Figure::Unit(dimension, amount)) if !rest.tokens[0].is(Class::NOUN) => {
+                measure(2, dimension, amount)
+            }
+            (Figure::Period(0, _), _) => rest
+                .number()
+                .filter(|number| number.dimension != 0)
+                .map(|number| Quantity { length: number.length + 1, ..number })?,
+            (Figure::Period(dimension, amount), _) => measure(1, dimension, amount),
+            _ => return None,
+        };
+        (period.key, period.dimension) = (combine(period.key, PERIOD.into()), period.dimension | PERIOD);
+        Some(period)
     }
 
     fn number(&self) -> Option<Quantity> {
@@ -165,9 +200,12 @@ impl Rest<'_> {
             _ => combine(bare_key(written), scale.to_bits()),
         };
         let kind = if is_bare && written.contains('.') { Kind::Version } else { Kind::Number };
-        let key = if dimension == 0 { key } else { combine(key, dimension.into()) };
-        Some(Quantity { length, kind, key, dimension })
+        Some(Quantity { length, kind, key: measure_key(key, dimension), dimension })
     }
+}
+
+fn measure_key(amount: u64, dimension: u16) -> u64 {
+    if dimension == 0 { amount } else { combine(amount, dimension.into()) }
 }
 
 /// The value of digits with at most one decimal point, and commas only between thousands.

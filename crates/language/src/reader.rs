@@ -7,6 +7,7 @@ use crate::{Sentence, Token, annotate, claim, quantity};
 /// Reads texts. It keeps its buffers, so one reader a thread allocates next to nothing.
 pub struct Reader {
     lexicon: &'static Lexicon,
+    single_valued: bool,
     tokens: Vec<Token>,
     sentence: Sentence,
 }
@@ -19,7 +20,12 @@ impl Default for Reader {
 
 impl Reader {
     pub(crate) fn with(lexicon: &'static Lexicon) -> Self {
-        Self { lexicon, tokens: Vec::new(), sentence: Sentence::default() }
+        Self { lexicon, single_valued: false, tokens: Vec::new(), sentence: Sentence::default() }
+    }
+
+    /// A reader that, if `single_valued`, takes every attribute to hold one value.
+    pub fn new(single_valued: bool) -> Self {
+        Self { single_valued, ..Self::default() }
     }
 
     /// Shows `visit` each sentence of `text` that says anything. The text must be shorter than 4 GiB.
@@ -32,7 +38,7 @@ impl Reader {
             quantity::join(self.lexicon, text, &mut self.tokens);
             self.sentence.reduce(span, &self.tokens);
             if !self.sentence.terms.is_empty() || self.sentence.fullness > 0 {
-                claim::read(self.lexicon, text, &mut self.sentence, grammar.head_first);
+                claim::read(self.lexicon, text, &mut self.sentence, grammar.head_first, self.single_valued);
                 visit(&self.sentence);
             }
         }

@@ -65,6 +65,10 @@ bitflags::bitflags! {
         const FULL_SUBJECT = 1 << 11;
         /// It tells of a past state, which no term shows: "was vegetarian".
         const PAST_STATE = 1 << 12;
+        /// It states a fact that never changes.
+        const LASTING = 1 << 13;
+        /// It gives a thing a new name, wherever the old one is used.
+        const RENAMES = 1 << 14;
     }
 }
 
@@ -121,7 +125,8 @@ impl Sentence {
         while let [first, second, rest @ ..] = tokens {
             let is_set_off = second.is(sets_off) && !rest.is_empty();
             if first.is(Class::OPENER)
-                && (is_set_off || first.is(Class::TODO | Class::DONE) && !first.is(Class::ADJECTIVE))
+                && (is_set_off
+                    || first.is(Class::TODO | Class::DONE) && !first.is(Class::ADJECTIVE | Class::VERB | Class::NOUN))
             {
                 self.signal(first);
                 tokens = if is_set_off { rest } else { &tokens[1..] };
@@ -182,8 +187,17 @@ impl Sentence {
             {
                 term.class = Class::COPULA;
             }
+            // "The People's Republic" is one name.
+            let is_name = |token: &Token| token.kind == Kind::Name && !token.is(Class::ATTRIBUTE);
+            if term.is(Class::POSSESSIVE)
+                && self.terms.last().is_some_and(is_name)
+                && tokens.get(at).is_some_and(is_name)
+            {
+                continue;
+            }
             if term.is_content() {
                 term.marks ^= std::mem::take(&mut pending);
+                self.recognise_verb(&term);
                 self.settle_gerund(&mut term, at.checked_sub(2).map(|before| &tokens[before]));
             }
             self.terms.push(term);
@@ -203,7 +217,7 @@ impl Sentence {
         let next = rest.iter().take(4).find(|next| !next.is(skipped) || next.is(Class::COPULA));
         // "Has moved" against "has a car", and "stopped smoking" against "stopped the job".
         let helps = |next: &Token| match token.is(Class::CHANGE) {
-            true => next.inflection == Inflection::Gerund && !next.is(Class::NOUN),
+            true => next.inflection == Inflection::Gerund,
             false => next.inflection == Inflection::Past || next.is(Class::COPULA),
         };
         if token.is(Class::AUXILIARY) && !next.is_some_and(helps) {
@@ -228,10 +242,31 @@ impl Sentence {
         }
         // "Isn't" leaves its verb behind.
         let stays = token.is(Class::COPULA);
-        if !stays {
+        if !stays
+            && !(token.is(Class::RULE | Class::PAST)
+                && self.terms.iter().any(|term| term.is(Class::TAIL | Class::OPEN)))
+        {
             self.signal(token);
         }
         !stays
+    }
+
+    /// A word just before an article has an object, so it is a verb, whether or not the lexicon knows that.
+    fn recognise_verb(&mut self, next: &Token) {
+        let opens = self.terms.len() == 1;
+        let Some(last) =
+            self.terms.last_mut().filter(|last| !last.has(Marks::DEFINITE | Marks::INDEFINITE | Marks::JOINED))
+        else {
+            return;
+        };
+        let is_unknown = !last.has(Marks::KNOWN)
+            && (last.kind == Kind::Word || opens && last.has(Marks::INITIAL) && !last.has(Marks::UNSPACED));
+        let is_inflected = last.inflection != Inflection::Base;
+        let has_object = next.has(Marks::DEFINITE | Marks::INDEFINITE) && !next.has(Marks::UNSPACED)
+            || next.kind == Kind::Number && is_inflected && !opens;
+        if has_object && (last.is(Class::VERB) || is_unknown && (is_inflected || opens)) {
+            (last.kind, last.class) = (Kind::Word, (last.class - Class::NOUN) | Class::VERB);
+        }
     }
 
     /// Makes a plain verb of a participle: "is running" is "runs", and "likes running" is "likes to run".
@@ -243,7 +278,7 @@ impl Sentence {
             previous.is(Class::TASTE) || previous.is(Class::AUXILIARY) && previous.is(Class::CHANGE)
         }) {
             term.inflection = Inflection::Base;
-        } else if let Some(copula) = self.terms.pop_if(|last| last.is(Class::COPULA) && !term.is(Class::NOUN)) {
+        } else if let Some(copula) = self.terms.pop_if(|last| last.is(Class::COPULA)) {
             term.inflection = copula.inflection;
             term.class |= Class::VERB;
             self.cues |= Cues::ONGOING;
@@ -258,7 +293,16 @@ impl Sentence {
             Some(copula) if main[0].inflection != Inflection::Past || main[0].has(Marks::DEFINITE) => {
                 copula.inflection == Inflection::Past
             }
-            _ => main.iter().take_while(|term| !term.is_surely_verb() && !term.is(Class::COLON)).any(is_past_verb),
+            // "Cached queries: …" is a label, and "Queries cached: …" is an event.
+            _ if let Some(colon) = main.iter().position(|term| term.is(Class::COLON)) => {
+                main[..colon].last().is_some_and(is_past_verb)
+                    || main.get(colon + 1).is_some_and(|first| is_past_verb(first) && main[0].is_time())
+            }
+            _ => {
+                let is_verb_here =
+                    |at: usize| is_past_verb(&main[at]) && (at == 0 || !main[at - 1].is(Class::PREPOSITION));
+                (0..main.len()).take_while(|&at| !main[at].is_surely_verb()).any(is_verb_here)
+            }
         };
         let is_command = self.owner == Owner::Unsaid
             && head.first().is_some_and(is_bare_verb)
@@ -299,15 +343,15 @@ fn is_bare_verb(term: &Token) -> bool {
 /// Where the attribution that starts at `at` ends, if it is set off. "Sort according to size" is not.
 fn attribution_end(tokens: &[Token], at: usize) -> Option<usize> {
     let rest = &tokens[at + 1..];
-    let length = rest
-        .iter()
-        .position(|token| token.is(Class::COMMA | Class::CLOSE | Class::TAIL | Class::CONDITION | Class::DASH));
-    let closes = length.is_some_and(|length| rest[length].is(Class::COMMA | Class::CLOSE));
+    let ends = if at == 0 { Class::COMMA | Class::COLON } else { Class::COMMA | Class::CLOSE };
+    let length = rest.iter().position(|token| token.is(ends | Class::TAIL | Class::CONDITION | Class::DASH));
+    let closes = length.is_some_and(|length| rest[length].is(ends));
     let is_set_off = match at.checked_sub(1) {
         None => closes && !tokens[at].is(Class::COLON),
         Some(before) => tokens[before].is(Class::COMMA | Class::OPEN | Class::DASH),
     };
     let words = &rest[..length.unwrap_or(rest.len())];
-    let says_only_where = !words.iter().any(|token| token.is(Class::COPULA | Class::NEGATOR | Class::QUESTION));
+    let says_only_where =
+        !words.iter().any(|token| token.is(Class::COPULA | Class::NEGATOR | Class::QUESTION | Class::ENVIRONMENT));
     (is_set_off && says_only_where).then_some(at + 1 + words.len() + usize::from(closes))
 }

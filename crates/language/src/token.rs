@@ -75,6 +75,8 @@ bitflags::bitflags! {
         const KNOWN = 1 << 10;
         /// It is capitalised, which may be only because it opens the sentence.
         const INITIAL = 1 << 11;
+        /// It is one of the words by which a pattern knew the sentence.
+        const FRAME = 1 << 12;
     }
 }
 

@@ -2,7 +2,6 @@
 
 use crate::hash::{bits, combine};
 use crate::lexicon::Lexicon;
-use crate::phrase::is_within_name;
 use crate::quantity::version_prefixes;
 use crate::token::sequence;
 use crate::{Class, Inflection, Kind, Marks, Token};
@@ -45,10 +44,9 @@ pub struct Value {
 pub(crate) fn is_simple(terms: &[Token]) -> bool {
     let barred = Class::GRAMMAR.difference(Class::POSSESSIVE) | Class::CONDITION | Class::HEDGE | Class::PARTIAL;
     let is_inner = |at: usize| {
-        let is_link = terms[at].is(Class::AND)
-            || terms[at].is(Class::OF) && terms[at - 1].is(Class::CLASSIFIER)
-            || terms[at].is(Class::COMMA);
-        is_within_name(terms, at) || is_link && at + 1 < terms.len()
+        let joins_times = terms[at - 1].is_time() && terms.get(at + 1).is_some_and(Token::is_quantity);
+        let is_link = terms[at].is(Class::AND | Class::COMMA) || terms[at].is_genitive() || joins_times;
+        is_link && at + 1 < terms.len()
     };
     (1..=MAX_VALUE_TERMS).contains(&terms.len())
         && (0..terms.len()).all(|at| !terms[at].is(barred) || at > 0 && is_inner(at))
@@ -78,17 +76,17 @@ impl Value {
             signature | bits(term.key) | wider
         });
         let is_descriptive = |term: &Token| {
-            term.kind == Kind::Word && (term.is(Class::ADJECTIVE | Class::VAGUE) || term.inflection == Inflection::Past)
+            term.kind == Kind::Word
+                && (term.is(Class::ADJECTIVE | Class::VAGUE) && !term.is(Class::RIVAL)
+                    || term.inflection == Inflection::Past)
         };
         let shape = if first.is_quantity() && !terms[1..].iter().any(|term| term.kind == Kind::Name) {
             Shape::Quantity
         } else if is_place && terms.len() == 1 && first.is(Class::REGION) {
             Shape::Region
-        } else if first.has(Marks::INDEFINITE) {
-            Shape::Description
-        } else if content().any(Token::is_named) {
+        } else if content().any(Token::is_named) && (first.is_named() || !first.has(Marks::INDEFINITE)) {
             Shape::Named
-        } else if terms.last().is_some_and(is_descriptive) {
+        } else if first.has(Marks::INDEFINITE) || terms.last().is_some_and(is_descriptive) {
             Shape::Description
         } else {
             Shape::Plain

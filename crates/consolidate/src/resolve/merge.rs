@@ -4,7 +4,7 @@
 //! do not chain: a note is never removed for being like one that was itself removed.
 
 use dream_language::{Cues, Mood};
-use dream_store::{Form, Loading};
+use dream_store::{Form, Loading, TimeSource};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -18,6 +18,7 @@ use crate::statement::Term;
 pub(super) const MAX_COMPARED: usize = 32;
 /// From this many terms on, the same sentence under two related headings is one note written twice.
 const TELLING_TERMS: usize = 4;
+const MIN_PARAGRAPH_TERMS: usize = 3;
 
 /// By fact, the notes that were kept and say it.
 type Kept = FxHashMap<u32, SmallVec<[u32; 2]>>;
@@ -101,7 +102,11 @@ impl Resolver<'_> {
         let first = self.live(note).next()?;
         // The same command twice in a procedure is two steps.
         let is_step = self.notes.form(note) == Form::Step && self.statements.at(first).claim.mood == Mood::Rule;
-        if self.notes.is_fixed(note) || is_step {
+        // "Then" or a line of a formula belongs to the text around it, however often it occurs.
+        let is_whole =
+            |at: u32| self.statements.at(at).is_prose && self.statements.terms(at).len() >= MIN_PARAGRAPH_TERMS;
+        let is_fragment = self.notes.form(note) == Form::Paragraph && !self.live(note).any(is_whole);
+        if self.notes.is_fixed(note) || is_step || is_fragment {
             return None;
         }
         let holders = |fact: u32| kept.get(&fact).map_or(&[][..], |notes| notes);
@@ -124,12 +129,25 @@ impl Resolver<'_> {
         let is_child = (note..=note + entry.descendants).contains(&other);
         let is_reachable = self.notes.is_seen_with(note, other)
             || self.is_whole_file(note) && self.notes.loading(other) == Loading::OnDemand;
-        let is_other_block = entry.form == Form::Row && self.notes.form(other) != Form::Row;
+        let is_other_block =
+            [Form::Row, Form::Section].iter().any(|&form| (entry.form == form) != (self.notes.form(other) == form));
         !is_child
             && is_reachable
             && !is_other_block
+            && !self.are_two_events(note, other)
             && !self.loses_its_time(note, other)
             && self.is_about_the_same(note, other)
+    }
+
+    /// The same event under two dates happened twice. A record's time only says when it was written down.
+    fn are_two_events(&self, note: u32, other: u32) -> bool {
+        let is_dated = |note: u32| {
+            let time = self.notes.time(note);
+            matches!(time.source, TimeSource::Stamp | TimeSource::Heading | TimeSource::Document)
+                && time.earliest > i64::MIN
+        };
+        let is_event = self.live(note).any(|at| self.statements.at(at).claim.mood == Mood::Event);
+        is_event && is_dated(note) && !(is_dated(other) && self.notes.day(note) == self.notes.day(other))
     }
 
     fn is_whole_file(&self, note: u32) -> bool {
@@ -154,10 +172,20 @@ impl Resolver<'_> {
         let is_unsaid = |word: &u32| !terms(other).any(|term| term.root() == Term::root_of(*word));
         let only_own = own.words().filter(is_unsaid).any(|word| !theirs.words().any(|other| other == word));
         let only_theirs = theirs.words().filter(is_unsaid).any(|word| !own.words().any(|other| other == word));
-        let has_subject = first.claim.cues.intersects(Cues::NAMED_SUBJECT | Cues::FULL_SUBJECT);
+        let has_subject =
+            first.claim.cues.intersects(Cues::NAMED_SUBJECT | Cues::FULL_SUBJECT) || first.claim.mood == Mood::Event;
         let is_telling = terms(note).count() >= TELLING_TERMS;
         match (only_own, only_theirs) {
+            _ if own.stage() != theirs.stage() && self.notes.insight(other).is_none() => false,
             (false, false) => true,
+            // A setting or a command may well hold under several headings, and prose leans on the text around it.
+            _ if !first.is_prose
+                || self.notes.form(note) == Form::Step
+                || self.notes.form(note) == Form::Paragraph && only_own && only_theirs =>
+            {
+                false
+            }
+            _ if self.statements.of_note(other).len() > self.statements.of_note(note).len() + 2 => false,
             // A general rule is not kept by its copy under one topic.
             (false, true) => first.claim.mood != Mood::Rule && (has_subject || is_telling),
             (true, false) => first.claim.mood == Mood::Rule || has_subject && (is_telling || first.travels),

@@ -127,6 +127,10 @@ impl<'a> Lemmas<'a> {
                     "factor" => Figure::Unit(0, amount(value)),
                     "clock" => Figure::Hour(amount(value) as u8),
                     "ordinal" => Figure::Ordinal,
+                    "every" => Figure::Period(0, 1.0),
+                    _ if let Some(of) = dimension.strip_prefix("once-in-") => {
+                        Figure::Period(families.number(of), amount(value))
+                    }
                     _ => Figure::Unit(families.number(dimension), amount(value)),
                 };
                 names.for_each(|name| self.get(name).figure = figure);
@@ -229,7 +233,19 @@ fn link(lexicon: &mut Lexicon, surface: u64, word: Word) {
     let last = lexicon.homographs(lexicon.spelling(surface).word).last().map(|(at, last)| (at, last.language));
     let number = lexicon.words.len() as u32;
     match last {
-        Some((_, language)) if language == word.language => return,
+        Some((at, language)) if language == word.language => {
+            // "Blocked" is listed as a status, and is still a form of "block".
+            let listed = &mut lexicon.words[at as usize];
+            let labels = Class::ADJECTIVE | Class::FILING | Class::TODO | Class::DONE | Class::OPENER;
+            if listed.key == surface
+                && !listed.class.is_empty()
+                && labels.contains(listed.class)
+                && word.inflection == Inflection::Past
+            {
+                *listed = Word { class: listed.class | word.class, next: listed.next, ..word };
+            }
+            return;
+        }
         Some((at, _)) => lexicon.words[at as usize].next = number,
         None => lexicon.spellings.entry(surface).or_default().word = number,
     }
@@ -237,16 +253,18 @@ fn link(lexicon: &mut Lexicon, surface: u64, word: Word) {
 }
 
 fn grammar(language: &Language) -> Grammar {
-    let mut endings = Vec::new();
+    let mut grammar = Grammar { mixes: language.mixes, head_first: language.head_first, ..Grammar::default() };
     for (name, list) in &language.endings {
         let class = if name == "adjective" { Class::ADJECTIVE } else { Class::empty() };
-        endings.extend(rules(list).map(|(written, base)| Ending {
-            written: written.to_owned(),
-            base: base.to_owned(),
-            inflection: inflection(name),
-            class,
-        }));
+        let endings = if name == "derived" { &mut grammar.derivations } else { &mut grammar.endings };
+        for (written, base) in rules(list) {
+            endings.add(Ending {
+                written: written.to_owned(),
+                base: base.to_owned(),
+                inflection: inflection(name),
+                class,
+            });
+        }
     }
-    endings.sort_by_key(|ending| std::cmp::Reverse(ending.written.len()));
-    Grammar { mixes: language.mixes, head_first: language.head_first, endings }
+    grammar
 }

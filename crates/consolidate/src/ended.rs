@@ -1,0 +1,138 @@
+//! Retires the notes about a thing that is gone, and the plans for a thing that is gone or complete.
+//!
+//! These share no slot and few words with the note that ends them, only the name that they open with.
+
+use dream_language::{Class, Cues, Kind, Marks, Mood, Sentence, Token, combine};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::findings::{Finding, Findings};
+use crate::notes::Notes;
+use crate::reading::is_same_word;
+use crate::rule::Ground;
+use crate::statement::Statements;
+use crate::topic::Stage;
+
+/// A longer label is a sentence, and no name.
+const MAX_LABEL_TERMS: usize = 4;
+
+/// What a statement says of the thing that it opens with.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Status {
+    #[default]
+    Unsaid,
+    /// It describes an identifier.
+    Described,
+    /// It lists the thing as open work.
+    Planned,
+    Complete,
+    Gone,
+    /// It tells of a removal in a sentence.
+    Removes,
+}
+
+/// The name that a sentence opens with, as in "**Mail Relay**: …", and the terms after it.
+fn split_label(sentence: &Sentence) -> Option<(&[Token], &[Token])> {
+    let is_rule = |term: &Token| term.kind == Kind::Symbol;
+    let terms = &sentence.terms[sentence.terms.iter().take_while(|term| is_rule(term)).count()..];
+    let length = terms.iter().take(MAX_LABEL_TERMS + 1).position(|term| term.is(Class::COLON) || is_rule(term))?;
+    let is_name = length > 1 && terms[1..length].iter().all(Token::is_named);
+    is_name.then(|| (&terms[..length], &terms[length + 1..]))
+}
+
+/// The key of the thing that a sentence opens with, and what it says of it.
+pub(crate) fn read(sentence: &Sentence, stage: Stage) -> (u32, Status) {
+    let Some(first) = sentence.terms.first() else { return (0, Status::Unsaid) };
+    let is_removal = sentence.cues.contains(Cues::NAMES_FORMER) && sentence.classes.contains(Class::REMOVAL);
+    if is_removal {
+        return (0, if sentence.claim.stands && !sentence.claim.negated { Status::Removes } else { Status::Unsaid });
+    }
+    if first.is_literal() && !first.has(Marks::JOINS) {
+        let tells_why = sentence.terms.iter().any(|term| term.is(Class::REMOVAL | Class::SHIFT));
+        return (
+            first.key as u32,
+            if sentence.mood == Mood::Fact && !tells_why { Status::Described } else { Status::Unsaid },
+        );
+    }
+    let Some((label, rest)) = split_label(sentence) else { return (0, Status::Unsaid) };
+    let status = match stage {
+        Stage::Removed => Status::Gone,
+        _ if sentence.cues.contains(Cues::CHECKED) && rest.first().is_some_and(|word| word.is(Class::DONE)) => {
+            Status::Complete
+        }
+        Stage::Open if !sentence.cues.contains(Cues::CHECKED) => Status::Planned,
+        _ => Status::Unsaid,
+    };
+    (label.iter().fold(0, |key, term| combine(key, term.surface)) as u32, status)
+}
+
+pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut Findings) {
+    let with = |wanted: [Status; 3]| {
+        let all = (0..statements.list.len() as u32).into_par_iter();
+        all.filter(move |&at| wanted.contains(&statements.at(at).status))
+    };
+    let ends = with([Status::Complete, Status::Gone, Status::Removes]).map_init(
+        || notes.reader(),
+        |reader, at| {
+            let statement = statements.at(at);
+            let things = match statement.status {
+                Status::Removes => removed_identifiers(&statements.sentence(notes, reader, at).0),
+                _ => vec![statement.thing],
+            };
+            things
+                .into_iter()
+                .map(move |thing| ((notes.scope(statement.note), notes.topic(statement.note).subject(), thing), at))
+        },
+    );
+    let ends: FxHashMap<_, _> = ends.flatten_iter().collect::<Vec<_>>().into_iter().collect();
+    if ends.is_empty() {
+        return;
+    }
+    let found = with([Status::Described, Status::Planned, Status::Planned]).map_init(
+        || notes.reader(),
+        |reader, old| {
+            let own = statements.at(old);
+            let new = *ends.get(&(notes.scope(own.note), notes.topic(own.note).subject(), own.thing))?;
+            let end = statements.at(new);
+            let is_later = notes.time(end.note).is_before(notes.time(own.note));
+            let is_history =
+                [own.note, end.note].iter().any(|&note| notes.loading(note) == dream_store::Loading::History);
+            let ground = match (own.status, end.status) {
+                _ if is_later || is_history || own.note == end.note => return None,
+                (Status::Described, Status::Removes) if own.setting == end.setting => Ground::Removed,
+                (Status::Planned, Status::Gone) => Ground::Removed,
+                (Status::Planned, Status::Complete)
+                    if is_same_work(
+                        &statements.sentence(notes, reader, old).0,
+                        &statements.sentence(notes, reader, new).0,
+                    ) =>
+                {
+                    Ground::Finished
+                }
+                _ => return None,
+            };
+            Some(Finding::Stale { old, new, ground })
+        },
+    );
+    findings.extend(found.flatten().collect());
+}
+
+/// The identifiers that a sentence removes from the whole project. "Removed `x` from the header" leaves `x` elsewhere.
+fn removed_identifiers(sentence: &Sentence) -> Vec<u32> {
+    let is_frame = |term: &&Token| term.has(Marks::FRAME) || term.is(Class::PROJECT) || !term.is_content();
+    let is_everywhere = sentence.head().iter().filter(|term| !is_frame(term)).all(|term| term.has(Marks::FORMER));
+    let former = || sentence.head().iter().filter(|term| term.has(Marks::FORMER) && term.is_content());
+    // "The `x` cache" and "support for `x`" are not `x`.
+    let is_itself = former()
+        .all(|term| term.is_literal() && !term.has(Marks::JOINS) || term.is(Class::ROLE) && !term.is(Class::VERB));
+    former().filter(|term| is_everywhere && is_itself && term.is_literal()).map(|term| term.key as u32).collect()
+}
+
+/// Whether a plan is for the thing itself, and not for something more that is to be done to it.
+fn is_same_work(plan: &Sentence, done: &Sentence) -> bool {
+    let (Some((_, plan)), Some((_, done))) = (split_label(plan), split_label(done)) else { return false };
+    let is_noun = |term: &&Token| term.is_content() && !term.is(Class::VERB | Class::ROLE);
+    let head = plan.iter().take_while(|term| term.is_content() && !term.has(Marks::ASIDE)).last().filter(is_noun);
+    plan.first().is_some_and(|first| !first.is(Class::VERB))
+        && head.is_some_and(|head| done.iter().any(|word| is_same_word(word, head)))
+}

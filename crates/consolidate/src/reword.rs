@@ -1,0 +1,154 @@
+//! Whether two short sentences are the same words in another construction.
+//!
+//! The danger is a swap: "orders calls billing" has the words of "billing calls orders". A swap keeps the sentence's
+//! skeleton, or moves a word across a verb or under another preposition, and a rewording does neither.
+
+use dream_language::{Class, Holds, Inflection, Kind, Marks, Mood, Token};
+
+use crate::reading::{Reading, difference, is_same_word};
+
+/// In a longer sentence there are too many ways to swap two things unseen.
+const MAX_WORDS: usize = 7;
+/// Fewer words than this are too often found together by chance.
+const MIN_DIGEST_WORDS: usize = 6;
+
+pub(crate) fn is_rewording(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let tangles = Class::CONDITION | Class::SEQUENCE | Class::PARTIAL | Class::RELATIVE | Class::AND | Class::PRONOUN;
+    let is_plain = |reading: &Reading<'_>| {
+        let has_inner_denial =
+            reading.words().filter(|term| term.has(Marks::NEGATED)).count() != usize::from(reading.claim.negated);
+        reading.sentence.tail().is_empty()
+            && !reading.sentence.classes.intersects(tangles)
+            && !has_inner_denial
+            && !reading.words().any(|term| term.kind == Kind::Symbol || term.has(Marks::UNSPACED))
+    };
+    let is_past = |reading: &Reading<'_>| reading.claim.mood == Mood::Event;
+    if !is_plain(a)
+        || !is_plain(b)
+        || a.claim.negated != b.claim.negated
+        || is_past(a) != is_past(b)
+        || a.words().count() > MAX_WORDS
+    {
+        return false;
+    }
+    let (b_left, a_left) = difference(b.words().collect(), &a.words().collect::<Vec<_>>());
+    // One side may spell out a link that the other leaves to a colon or a copula.
+    let are_links = |left: &[&Token], other: &[&Token]| {
+        left.len() <= 1
+            && left
+                .iter()
+                .all(|term| term.is(Class::LIGHT) && !term.has(Marks::DEFINITE | Marks::INDEFINITE) && other.is_empty())
+    };
+    are_links(&a_left, &b_left)
+        && are_links(&b_left, &a_left)
+        && a.words().count() - a_left.len() >= 3
+        && !has_skeleton_of(a, b)
+        && a.links_agree_with(b)
+        && a.names_are_in_order_of(b)
+        && verbs_have_same_subjects(a, b)
+        && phrases_stay_whole(a, b)
+}
+
+fn has_skeleton_of(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let skeleton = |reading: &Reading<'_>| {
+        let mut parts: Vec<_> =
+            reading.sentence.head().iter().map(|term| if term.is_content() { 0 } else { term.key }).collect();
+        parts.dedup();
+        parts
+    };
+    skeleton(a) == skeleton(b)
+}
+
+/// The words before a verb that both use in the same voice are the same, unless one has none.
+fn verbs_have_same_subjects(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    fn subject<'a>(reading: &'a Reading<'_>, verb: &Token) -> Option<(bool, Vec<&'a Token>)> {
+        let head = reading.sentence.head();
+        let at = head.iter().position(|term| is_same_word(term, verb))?;
+        let is_passive = at > 0 && head[at - 1].is(Class::COPULA) && head[at].inflection == Inflection::Past;
+        Some((is_passive, head[..at].iter().filter(|term| term.is_content()).collect()))
+    }
+    let is_verb = |term: &&Token| {
+        term.is(Class::VERB) && !term.has(Marks::DEFINITE | Marks::INDEFINITE)
+            || term.inflection != Inflection::Base && !term.has(Marks::KNOWN)
+    };
+    a.words().filter(is_verb).all(|verb| match (subject(a, verb), subject(b, verb)) {
+        (Some((own_voice, own)), Some((their_voice, theirs)))
+            if own_voice == their_voice && !own.is_empty() && !theirs.is_empty() =>
+        {
+            own.iter().any(|word| theirs.iter().any(|other| is_same_word(word, other)))
+        }
+        _ => true,
+    })
+}
+
+/// An adjective or number stays before the word that it describes.
+fn phrases_stay_whole(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let describes = |pair: &&[Token]| {
+        (pair[0].is(Class::ADJECTIVE | Class::ENVIRONMENT | Class::SINGLING)
+            || pair[0].is_quantity()
+            || pair[0].family != 0 && !pair[0].is_named())
+            && pair[0].is_content()
+            && pair[1].is_content()
+    };
+    let stays = |own: &Reading<'_>, other: &Reading<'_>| {
+        own.sentence.head().windows(2).filter(describes).all(|pair| {
+            other
+                .sentence
+                .head()
+                .windows(2)
+                .filter(|theirs| is_same_word(&pair[0], &theirs[0]) && theirs[1].is_content())
+                .all(|theirs| is_same_word(&pair[1], &theirs[1]))
+        })
+    };
+    stays(a, b) && stays(b, a)
+}
+
+/// Whether `narrow` is a terse note, with no verb to take sides, whose words `wide` has under the same opening.
+pub(crate) fn is_digest(narrow: &Reading<'_>, wide: &Reading<'_>) -> bool {
+    let [own, theirs] = [narrow, wide]
+        .map(|reading| reading.sentence.terms.iter().filter(|term| term.is_content()).collect::<Vec<_>>());
+    let acts = |term: &Token| {
+        term.is(Class::COPULA | Class::RELATIVE | Class::SEQUENCE)
+            || term.kind == Kind::Symbol
+            || term.has(Marks::UNSPACED)
+    };
+    let is_labelled = [narrow, wide]
+        .iter()
+        .any(|reading| reading.sentence.head().iter().take(MAX_WORDS).any(|term| term.is(Class::COLON)));
+    let is_terse = |reading: &Reading<'_>| {
+        !reading.sentence.terms.iter().any(acts)
+            && !reading
+                .sentence
+                .head()
+                .iter()
+                .any(|term| term.is(Class::VERB) && !term.is(Class::NOUN) && term.inflection == Inflection::Plural)
+    };
+    if !(MIN_DIGEST_WORDS..=2 * MAX_WORDS).contains(&own.len())
+        || !is_labelled
+        || !is_terse(narrow)
+        || !is_terse(wide)
+        || narrow.claim.mood == Mood::Rule
+        || narrow.claim.holds == Holds::One
+    {
+        return false;
+    }
+    let (extra, missing) = difference(theirs.clone(), &own);
+    let narrows = Class::CONDITION
+        | Class::HEDGE
+        | Class::PARTIAL
+        | Class::ENVIRONMENT
+        | Class::TODO
+        | Class::REMOVAL
+        | Class::RULE;
+    let denials =
+        |words: &[&Token]| words.iter().filter(|term| term.has(Marks::NEGATED) || term.is(Class::CONDITION)).count();
+    let opens_alike = own[..2].iter().any(|word| is_same_word(word, theirs[0]));
+    missing.is_empty()
+        && extra.len() * 2 <= own.len()
+        && !extra.iter().any(|term| term.is(narrows))
+        && denials(&own) + denials(&theirs) == 0
+        && opens_alike
+        && narrow.links_agree_with(wide)
+        && narrow.names_are_in_order_of(wide)
+        && phrases_stay_whole(narrow, wide)
+}
