@@ -98,6 +98,7 @@ pub enum Form {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     /// Outermost first: the headings, a lead-in line, the parent items, a table's header row, or an entity's name.
+    /// A heading that is only a date is left out.
     pub labels: Vec<String>,
     /// Whether the labels are known to name the subject, as an entity does. Headings may be mere filing.
     pub names_subject: bool,

@@ -65,6 +65,8 @@ impl Block {
 
     pub fn adopt(&mut self, child: Self) {
         self.span.end = child.span.end;
+        // Most blocks hold one other, and a `Vec` would make room for four.
+        self.children.reserve_exact(usize::from(self.children.is_empty()));
         self.children.push(child);
     }
 

@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
         let mut list = Block::new(Kind::List { ordered }, Use::Label, span.clone(), span.start..span.start);
         while let Some((_, range)) = self.child() {
             let item = self.item(self.whole_lines(range), depth);
+            list.children.reserve_exact(usize::from(list.children.is_empty()));
             push(&mut list.children, item);
         }
         // The parser's span for a list can take in link definitions that follow it.

@@ -87,6 +87,12 @@ impl<'a> Dater<'a> {
         self.leading(words.clone()).or_else(|| self.trailing(words))
     }
 
+    /// Whether the words are a date and nothing else.
+    pub fn is_bare(&self, words: &str) -> bool {
+        let words = words.trim_matches(|c: char| !c.is_alphanumeric());
+        self.calendar.leading(words).is_some_and(|date| date.span.end == words.len())
+    }
+
     /// The date that fills a table row's first cell.
     pub fn row(&self, row: &str) -> Option<Time> {
         let cell = row.trim_start_matches('|').split('|').next()?.trim_matches([' ', '*', '`']);

@@ -127,14 +127,16 @@ impl<'a> Collector<'a> {
                 .stamp(block.words.clone())
                 .map(|stamp| Dating::Written(Time { source: TimeSource::Heading, ..stamp.time })),
         };
-        self.labels.push(match label.len() > LONGEST_LABEL {
-            true => {
-                format!("{} {:x}", &label[..label.floor_char_boundary(LONGEST_LABEL)], FxBuildHasher.hash_one(label))
-            }
-            false => label.to_owned(),
-        });
+        // A bare date says when and not what, so the notes under it have the context of those around it.
+        let outer = self.labels.len();
+        if label.len() > LONGEST_LABEL {
+            let cut = &label[..label.floor_char_boundary(LONGEST_LABEL)];
+            self.labels.push(format!("{cut} {:x}", FxBuildHasher.hash_one(label)));
+        } else if dating.is_none() || !self.dater.is_bare(label) {
+            self.labels.push(label.to_owned());
+        }
         self.section(&mut block.children, setting, dating);
-        self.labels.pop();
+        self.labels.truncate(outer);
     }
 
     fn note(&mut self, block: &Block, setting: Setting, context: ContextId) {

@@ -56,6 +56,9 @@ fn split_paragraph(text: &str, mut paragraph: Block, into: &mut Vec<Block>) {
 
 /// To Markdown, a `**Label:**` right under an item is more of that item. To its writer, it begins the next list.
 fn split_list(text: &str, list: Block, into: &mut Vec<Block>) {
+    if text[list.span.clone()].lines().all(|line| !line.starts_with("**") && !wording::ends_in_colon(line)) {
+        return into.push(list);
+    }
     let mut open: Option<Block> = None;
     for mut item in list.children {
         let label = detach_label(text, &mut item);

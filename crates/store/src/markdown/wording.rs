@@ -27,7 +27,8 @@ pub(super) fn usage(words: &str) -> Use {
     if words.chars().all(|c| c.is_whitespace() || "-*_|".contains(c)) {
         Use::Filler
     } else if !words.contains(char::is_alphanumeric)
-        || words.split("~~").step_by(2).all(|part| !part.contains(char::is_alphanumeric))
+        || words.starts_with(['~', '*'])
+            && words.split("~~").step_by(2).all(|part| !part.contains(char::is_alphanumeric))
     {
         Use::Kept
     } else {
