@@ -11,7 +11,7 @@ mod pull;
 mod push;
 
 pub use client::{Client, Dream};
-pub use origin::Origin;
+pub use origin::{Origin, reading};
 pub use path::check_path;
 pub use pull::Pulled;
 pub use push::{Pushed, Upload};

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use dream_store::{Document, LayoutName, Shape, Store};
+use dream_store::{Document, Options, Shape, Store};
+use serde_json::{Value, json};
 
 use crate::MAX_MEMORY_BYTES;
 
 const SHAPE_KEY: &str = "dream.shape";
-const LAYOUT_KEY: &str = "dream.layout";
+const READING_KEY: &str = "dream.reading";
 /// The layout in which every memory counts, whatever its path.
 const API_LAYOUT: &str = "memories";
 /// How the name of a part starts. Its number follows.
@@ -22,37 +23,28 @@ const PART_DIGITS: usize = 5;
 pub enum Origin {
     /// It was made through the API.
     Api,
-    /// It was pushed from disk, and is read as it would be there.
-    Disk {
-        /// Whether it was a file or a folder.
-        shape: Shape,
-        /// Its layout, if its files do not tell it.
-        layout: Option<LayoutName>,
-    },
+    /// It was pushed from a file or a folder.
+    Disk(Shape),
+}
+
+/// How to read the store with this metadata: as it would be read on disk, or else with the server's `usual` options.
+pub fn reading(metadata: &BTreeMap<String, String>, usual: Options) -> Options {
+    let pushed = metadata.get(READING_KEY).and_then(|json| serde_json::from_str(json).ok());
+    pushed.unwrap_or(Options { layout: usual.layout.or(API_LAYOUT.parse().ok()), ..usual })
+}
+
+/// The metadata of a pushed store.
+pub(crate) fn metadata(shape: Shape, reading: &Options) -> Value {
+    json!({SHAPE_KEY: if shape == Shape::File { "file" } else { "folder" }, READING_KEY: json!(reading).to_string()})
 }
 
 impl Origin {
     /// Reads a store's metadata.
     pub fn of(metadata: &BTreeMap<String, String>) -> Self {
-        let layout = metadata.get(LAYOUT_KEY).and_then(|name| name.parse().ok());
         match metadata.get(SHAPE_KEY).map(String::as_str) {
-            Some("file") => Self::Disk { shape: Shape::File, layout },
-            Some("folder") => Self::Disk { shape: Shape::Folder, layout },
+            Some("file") => Self::Disk(Shape::File),
+            Some("folder") => Self::Disk(Shape::Folder),
             _ => Self::Api,
-        }
-    }
-
-    pub(crate) fn metadata(self) -> BTreeMap<&'static str, &'static str> {
-        let Self::Disk { shape, layout } = self else { return BTreeMap::new() };
-        let shape = (SHAPE_KEY, if shape == Shape::File { "file" } else { "folder" });
-        layout.map(|layout| (LAYOUT_KEY, layout.as_str())).into_iter().chain([shape]).collect()
-    }
-
-    /// The layout to read the store by. `None` leaves it to the files.
-    pub fn layout(self) -> Option<LayoutName> {
-        match self {
-            Self::Api => API_LAYOUT.parse().ok(),
-            Self::Disk { layout, .. } => layout,
         }
     }
 
@@ -76,7 +68,7 @@ impl Origin {
         }
         let document = |(path, (text, modified))| Document { modified, ..Document::from_text(path, text) };
         let documents: Vec<_> = texts.into_iter().map(document).collect();
-        let is_file = matches!(self, Self::Disk { shape: Shape::File, .. }) && documents.len() == 1;
+        let is_file = self == Self::Disk(Shape::File) && documents.len() == 1;
         Store { documents, shape: if is_file { Shape::File } else { Shape::Folder } }
     }
 
@@ -103,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_large_file_comes_back_from_its_parts() {
-        let origin = Origin::Disk { shape: Shape::File, layout: None };
+        let origin = Origin::Disk(Shape::File);
         let text = format!("{}{}", "a line\n".repeat(20_000), "ệ".repeat(50_000));
         let parts = origin.split("big.jsonl", &text);
         assert_eq!((parts.len(), &*parts[0].0), (4, "/big.jsonl/part~00001"));

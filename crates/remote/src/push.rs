@@ -1,15 +1,15 @@
 //! From files to the server.
 
 use chrono::DateTime;
-use dream_store::{Content, LayoutName, Store};
-use dream_transcript::{Reading, Session};
+use dream_store::{Content, Options, Store};
+use dream_transcript::{Reading, Session, Timestamp};
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::client::{CONNECTIONS, Created, segment};
-use crate::{Client, Error, MAX_MEMORIES, Origin, UNKNOWN_TIME, check_path};
+use crate::{Client, Error, MAX_MEMORIES, Origin, UNKNOWN_TIME, check_path, origin};
 
 /// Files saved this close together may have been copied or checked out, so their order says nothing.
 const SAME_MOMENT_MICROS: i64 = 2_000_000;
@@ -22,12 +22,12 @@ pub struct Upload<'a> {
     pub name: &'a str,
     /// Its files. Each one's `modified` becomes its `source_time`.
     pub store: &'a Store,
-    /// Its layout, if its files do not tell it.
-    pub layout: Option<LayoutName>,
+    /// How it is read.
+    pub reading: &'a Options,
     /// The transcripts.
     pub sessions: &'a [dream_transcript::Input],
-    /// How to read them.
-    pub reading: dream_transcript::Options<'a>,
+    /// Leaves out what happened before this.
+    pub since: Option<Timestamp>,
 }
 
 /// What a push made on the server.
@@ -52,13 +52,13 @@ struct NewMemory<'a> {
 impl Client {
     /// Sends a store and its sessions. If any of it fails, what was sent is removed again.
     pub fn push(&self, upload: Upload<'_>) -> Result<Pushed, Error> {
-        let origin = Origin::Disk { shape: upload.store.shape, layout: upload.layout };
-        let memories = memories(upload.store, origin)?;
+        let memories = memories(upload.store)?;
+        let options = dream_transcript::Options { since: upload.since, progress: None };
         // Only now is it known which sessions are copies, so none is sent before all are read.
         let Reading { sessions, files, skipped, warnings } =
-            dream_transcript::read(upload.sessions, upload.reading, |session| session)?;
+            dream_transcript::read(upload.sessions, options, |session| session)?;
 
-        let fields = json!({"name": upload.name, "metadata": origin.metadata()});
+        let fields = json!({"name": upload.name, "metadata": origin::metadata(upload.store.shape, upload.reading)});
         let Created { id: store } = self.post("the store", "/v1/memory_stores", &fields)?;
         let place = format!("/v1/memory_stores/{}", segment(&store)?);
         let mut ids = Vec::new();
@@ -99,11 +99,11 @@ impl Client {
     }
 }
 
-fn memories(store: &Store, origin: Origin) -> Result<Vec<NewMemory<'_>>, Error> {
+fn memories(store: &Store) -> Result<Vec<NewMemory<'_>>, Error> {
     let mut memories = Vec::new();
     for (document, text) in store.documents.iter().filter_map(|document| Some((document, document.text()?))) {
         // macOS spells names decomposed.
-        for (path, content) in origin.split(&document.path.nfc().collect::<String>(), text) {
+        for (path, content) in Origin::Disk(store.shape).split(&document.path.nfc().collect::<String>(), text) {
             let unfit =
                 |rule| Error::Unfit(format!("{} cannot be a memory, whose path {rule}; rename it", document.path));
             check_path(&path).map_err(unfit)?;

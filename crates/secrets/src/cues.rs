@@ -61,7 +61,9 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     }
     for (class, name) in Name::CLASSES {
         for word in words::all(class) {
-            table.add(word.into(), Cue::Name(name));
+            // A cue needs three bytes, so a shorter word takes the one before it along.
+            let leads: &[&str] = if word.len() < 3 { &[" ", "_"] } else { &[""] };
+            leads.iter().for_each(|lead| table.add([lead, word].concat(), Cue::Name(name)));
             if !word.is_ascii() {
                 for spelling in other_spellings(word) {
                     table.add(spelling, Cue::Name(name));

@@ -28,7 +28,7 @@ use cues::Cue;
 /// What stands in place of a secret.
 pub const MASK: &str = "[REDACTED]";
 
-/// A longer text is searched in parts of this size, in parallel.
+/// A longer text is searched in parts of about this size, in parallel.
 const PART_BYTES: usize = 1 << 20;
 
 /// A credential in a text.
@@ -86,18 +86,18 @@ pub fn replace<'a>(text: &'a str, secrets: &[Secret]) -> Cow<'a, str> {
 
 /// Calls `read` at each cue. It adds what it finds, and gives the offset before which further cues are of no interest.
 fn search(text: &str, read: impl Fn(Cue, Range<usize>, &mut Vec<Secret>) -> usize + Sync) -> Vec<Secret> {
-    let search_part = |part: usize| {
+    let search_part = |part: Range<usize>| {
         let (mut found, mut resume) = (Vec::new(), 0);
-        cues::scan(text.as_bytes(), part * PART_BYTES..text.len().min((part + 1) * PART_BYTES), |cue, span| {
+        cues::scan(text.as_bytes(), part, |cue, span| {
             if span.start >= resume {
                 resume = read(cue, span, &mut found);
             }
         });
         found
     };
-    let mut found = match text.len().div_ceil(PART_BYTES) {
-        0 | 1 => search_part(0),
-        parts => (0..parts).into_par_iter().flat_map_iter(search_part).collect(),
+    let mut found = match text.len() {
+        ..=PART_BYTES => search_part(0..text.len()),
+        _ => parts(text.as_bytes()).into_par_iter().flat_map_iter(search_part).collect(),
     };
     // Of two readings of one secret the later is by its shape, which names it better.
     found.reverse();
@@ -110,4 +110,13 @@ fn search(text: &str, read: impl Fn(Cue, Range<usize>, &mut Vec<Secret>) -> usiz
         overlaps
     });
     found
+}
+
+/// Cuts at line ends, so that no JSON string is read by two parts.
+fn parts(text: &[u8]) -> Vec<Range<usize>> {
+    let part_from = |start: usize| {
+        let least = text.len().min(start + PART_BYTES);
+        (start < text.len()).then(|| start..memchr::memchr(b'\n', &text[least..]).map_or(text.len(), |end| least + end))
+    };
+    std::iter::successors(part_from(0), |part| part_from(part.end)).collect()
 }

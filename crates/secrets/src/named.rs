@@ -9,7 +9,7 @@ use crate::words::{self, Class};
 use crate::{MASK, Secret};
 
 /// How many words may stand between a name and its value.
-const MAX_GAP_WORDS: usize = 8;
+const MAX_GAP_WORDS: usize = 12;
 /// How much is read before a name, and of an identifier after it.
 const NEAR_BYTES: usize = 80;
 /// Markup and quotes that may close a name.
@@ -42,12 +42,33 @@ impl Name {
 /// How a value hangs on its name, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Bond {
-    /// "password hunter2", "the password that Ana chose is hunter2"
+    /// "the password that Ana chose is k9Tz2mQx", which is built like "the password checker is zxcvbn4"
+    Remote,
+    /// "password hunter2"
     Loose,
     /// "password: hunter2", "the password for staging is hunter2"
     Stated,
     /// `PASSWORD=hunter2`
     Assigned,
+}
+
+/// A name where it stands.
+#[derive(Clone, Copy)]
+struct Mention {
+    name: Name,
+    /// `MAPS_KEY`
+    is_constant: bool,
+    /// "the Datadog key"
+    is_branded: bool,
+    /// Whether a noun after it only says which one it is, as in "mật khẩu wifi", unlike in "password checker".
+    leads_its_phrase: bool,
+}
+
+impl Mention {
+    /// The value that `text` starts with, if it is a secret.
+    fn judge(self, text: &str, bond: Bond) -> Option<&str> {
+        read_value(text).filter(|value| is_secret(value, self, bond)).map(|value| value.text)
+    }
 }
 
 /// A value, without its quotes.
@@ -59,7 +80,7 @@ struct Value<'a> {
 }
 
 /// The secrets that the name at `span` announces, before it and after it.
-pub(crate) fn secrets(text: &str, span: Range<usize>, name: Name) -> Option<[Option<Secret>; 2]> {
+pub(crate) fn secrets(text: &str, span: Range<usize>, name: Name) -> Option<[Option<Secret>; 3]> {
     let word = &text[span.clone()];
     let after = line_start(skip_identifier(word, &text[span.end..])?, MAX_VALUE_BYTES);
     let before = &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR_BYTES))..span.start];
@@ -71,10 +92,18 @@ pub(crate) fn secrets(text: &str, span: Range<usize>, name: Name) -> Option<[Opt
         return None;
     }
 
-    let is_constant = word.bytes().all(|byte| byte.is_ascii_uppercase()) && before.ends_with('_');
+    let mention = Mention {
+        name,
+        is_constant: !word.contains(char::is_lowercase) && before.ends_with('_'),
+        is_branded: before.strip_suffix(' ').and_then(|stem| stem.rsplit(' ').next()).is_some_and(|previous| {
+            previous.starts_with(char::is_uppercase) && !words::is(Class::Determiner, previous)
+        }),
+        leads_its_phrase: !word.is_ascii(),
+    };
     let values = match name {
-        Name::Login => [None, login(after)],
-        _ => [backward(before, name), forward(after, name, is_constant)],
+        Name::Login => [None, None, login(after, mention)],
+        _ if before.ends_with('<') => [None, None, element(after, mention)],
+        _ => [backward(before, mention), former(after, mention), forward(after, mention)],
     };
     let kind = match name {
         Name::Password | Name::Setting | Name::Login => "password",
@@ -145,9 +174,12 @@ fn qualify(name: Name, before: &str, word: &str) -> Option<Name> {
 }
 
 /// A value after its name.
-fn forward(after: &str, name: Name, is_constant: bool) -> Option<&str> {
-    let judge =
-        |text, bond| read_value(text).filter(|value| is_secret(value, name, bond, is_constant)).map(|value| value.text);
+fn forward(after: &str, mention: Mention) -> Option<&str> {
+    let judge = |text, bond| mention.judge(text, bond);
+    // A link that is joined to the name, such as `'s`, would pass for a closing quote below.
+    if let Some(value) = after_link(after).and_then(|value| judge(value, Bond::Stated)) {
+        return Some(value);
+    }
     let mut rest = after.trim_start_matches(CLOSERS).trim_start();
     if let Some(value) = [":=", "=>", "="].iter().find_map(|sign| rest.strip_prefix(sign)) {
         // `password = input` is code, and `PASSWORD= make` sets nothing.
@@ -155,12 +187,12 @@ fn forward(after: &str, name: Name, is_constant: bool) -> Option<&str> {
         return judge(value, if is_spaced { Bond::Loose } else { Bond::Assigned })
             .or_else(|| read_value(value).filter(|value| value.is_quoted).and_then(|_| judge(value, Bond::Assigned)));
     }
-    if name == Name::Setting {
+    if mention.name == Name::Setting {
         return rest.strip_prefix(':').and_then(|value| judge(value, Bond::Stated));
     }
     let mut bond = Bond::Stated;
     if !rest.starts_with([':', '：', '|'])
-        && let Some(value) = judge(after, Bond::Loose).filter(|_| after.starts_with(' '))
+        && let Some(value) = after.trim_start_matches(',').strip_prefix(' ').and_then(|value| judge(value, Bond::Loose))
     {
         return Some(value);
     }
@@ -185,10 +217,10 @@ fn forward(after: &str, name: Name, is_constant: bool) -> Option<&str> {
         }
         let keeps_subject = [Class::Preposition, Class::Filler].iter().any(|&class| words::is(class, word));
         if position == 0 && !keeps_subject && !word.starts_with('(') {
-            bond = Bond::Loose;
+            bond = if mention.leads_its_phrase { Bond::Loose } else { Bond::Remote };
         }
         if position > 0 && words::is(Class::About, word) {
-            bond = Bond::Loose;
+            bond = Bond::Remote;
         }
         rest = rest[length..].trim_start();
     }
@@ -198,7 +230,7 @@ fn forward(after: &str, name: Name, is_constant: bool) -> Option<&str> {
 /// What follows a colon or a word such as "is", and any fillers.
 fn after_link(text: &str) -> Option<&str> {
     let after_word = |text, class| words::all(class).find_map(|word| strip_word(text, word));
-    let mut rest = text.strip_prefix([':', '：', '|', '→']).or_else(|| after_word(text, Class::Link))?;
+    let mut rest = text.strip_prefix([':', '：', '|']).or_else(|| after_word(text, Class::Link))?;
     for _ in 0..MAX_GAP_WORDS {
         rest = rest.trim_start_matches([':', '：', '*', ' ']);
         match after_word(rest, Class::Filler).or_else(|| after_word(rest, Class::Link)) {
@@ -217,20 +249,28 @@ fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
 }
 
 /// A value before its name: "use hunter2 as the admin password".
-fn backward(before: &str, name: Name) -> Option<&str> {
+fn backward(before: &str, mention: Mention) -> Option<&str> {
     let mut previous = before.split_whitespace().rev();
     previous.by_ref().take(2).find(|word| words::is(Class::Determiner, word))?;
     previous.next().filter(|word| words::is(Class::Backlink, word))?;
-    let value = read_value(previous.next()?)?;
-    (name != Name::Key && is_secret(&value, name, Bond::Loose, false)).then_some(value.text)
+    mention.judge(previous.next()?, Bond::Loose)
+}
+
+/// The old value in "password from hunter2 to …".
+fn former(after: &str, mention: Mention) -> Option<&str> {
+    mention.judge(words::all(Class::Former).find_map(|word| strip_word(after.trim_start(), word))?, Bond::Loose)
+}
+
+/// The value in `<password>hunter2</password>`.
+fn element(after: &str, mention: Mention) -> Option<&str> {
+    mention.judge(after.strip_prefix('>')?.split_once("</")?.0, Bond::Assigned)
 }
 
 /// The password in "login: ana / hunter2" or "credentials are ana:hunter2".
-fn login(after: &str) -> Option<&str> {
+fn login(after: &str, mention: Mention) -> Option<&str> {
     let pair = after_link(after.trim_start_matches(CLOSERS).trim_start())?.trim_start_matches(CLOSERS);
     let (user, password) = pair.split_once([':', '/'])?;
-    let value = read_value(password).filter(|_| !user.trim_end().contains(' ') && !user.is_empty())?;
-    is_secret(&value, Name::Password, Bond::Loose, false).then_some(value.text)
+    mention.judge(password, Bond::Loose).filter(|_| !user.trim_end().contains(' ') && !user.is_empty())
 }
 
 fn read_value(text: &str) -> Option<Value<'_>> {
@@ -266,7 +306,7 @@ fn read_bare(text: &str) -> Option<Value<'_>> {
     (!value.is_empty()).then_some(Value { text: value, is_quoted: false, is_last })
 }
 
-fn is_secret(value: &Value<'_>, name: Name, bond: Bond, is_constant: bool) -> bool {
+fn is_secret(value: &Value<'_>, Mention { name, is_constant, is_branded, .. }: Mention, bond: Bond) -> bool {
     let text = value.text;
     let is_token = text.bytes().all(is_token_byte);
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
@@ -274,6 +314,7 @@ fn is_secret(value: &Value<'_>, name: Name, bond: Bond, is_constant: bool) -> bo
     let fits = match name {
         Name::Password | Name::Login => match bond {
             _ if text.len() < 4 || text.starts_with([' ', '-']) => false,
+            Bond::Remote => !text.contains(' ') && value::is_random(text) && !is_hash(text),
             Bond::Loose => !text.contains(' ') && value::is_password_like(text) && !is_hash(text),
             Bond::Stated if value.is_quoted => {
                 !text.contains(' ') || text.bytes().all(|byte| !byte.is_ascii_punctuation())
@@ -286,18 +327,24 @@ fn is_secret(value: &Value<'_>, name: Name, bond: Bond, is_constant: bool) -> bo
             Bond::Assigned => true,
         },
         Name::Setting => bond > Bond::Loose && !text.contains(' ') && value::is_password_like(text) && !is_hash(text),
+        Name::Pin | Name::Token if bond > Bond::Loose && value::is_grouped_code(text) => true,
         Name::Pin => bond > Bond::Loose && is_number && (4..=10).contains(&text.len()),
         Name::Token => match bond {
-            Bond::Loose => is_long_random() && !is_hash(text),
-            Bond::Stated => is_token && text.len() >= 12 && value::is_random(text) && !text.starts_with("0x"),
+            Bond::Remote | Bond::Loose => is_long_random() && !is_hash(text),
+            Bond::Stated => {
+                is_token && text.len() >= 12 && value::is_random(text) && !(text.starts_with("0x") && is_hash(text))
+            }
             Bond::Assigned => {
                 text.len() >= 8 && !text.contains(' ') && (value::is_password_like(text) || (is_constant && !is_number))
             }
         },
+        Name::Key if value::is_hexadecimal(text) => {
+            is_long_random() && bond > Bond::Loose && (is_constant || (is_branded && !is_hash(text)))
+        }
         Name::Key => {
-            is_long_random()
-                && (is_constant
-                    || (bond > Bond::Loose && !value::is_hexadecimal(text) && !text.contains(['-', '_', '/'])))
+            let is_unbroken =
+                !text.contains(['-', '_', '/']) && text.bytes().filter(u8::is_ascii_uppercase).count() > 3;
+            is_long_random() && (is_constant || (bond > Bond::Remote && is_unbroken))
         }
     };
     fits && !value::is_stand_in(text) && !value::is_plain(text)

@@ -7,6 +7,9 @@ use crate::{Secret, words};
 
 /// Lines of a private key are longer than this, but for the last. Words of prose are shorter.
 const MIN_KEY_LINE: usize = 24;
+const MAX_KEY_HEADERS: usize = 8;
+/// A user name is shorter than this.
+const MIN_URL_TOKEN: usize = 20;
 
 /// A line of `data/tokens.txt`, for one of its prefixes.
 #[derive(Clone, Copy)]
@@ -69,9 +72,15 @@ fn is_unbroken(body: &str) -> bool {
     body.split(['-', '_', '.', '/']).any(|part| part.len() >= 20 && part.contains(|digit: char| digit.is_ascii_digit()))
 }
 
-/// The password in `user:password@host`, which starts at `start`.
+/// The secret in `user:password@host` or `token@host`, which starts at `start`.
 pub(crate) fn url_password(text: &str, start: usize) -> Option<Secret> {
     let url = line_start(&text[start..], MAX_VALUE_BYTES).split([' ', '\t', '"', '`', '<', '>']).next()?;
+    if let Some((token, _)) = url.split_once('@')
+        && token.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    {
+        return (token.len() >= MIN_URL_TOKEN && value::is_random(token))
+            .then(|| Secret { span: start..start + token.len(), kind: "key or token" });
+    }
     let (user, rest) = url.split_once(':').filter(|(user, _)| !user.contains(['/', '?', '#', '[']))?;
     // People leave `@` and `/` unescaped in passwords, so the password runs to the last `@` before the path.
     let first_at = rest.find('@')?;
@@ -107,6 +116,7 @@ fn password_at(start: usize, password: &str) -> Option<Secret> {
 pub(crate) fn private_key(text: &str, start: usize) -> Option<Secret> {
     let mut span: Option<Range<usize>> = None;
     let mut rest = &text[start..];
+    let mut headers = 0..MAX_KEY_HEADERS;
     loop {
         rest = skip_gap(rest);
         let length = rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)).count();
@@ -117,6 +127,7 @@ pub(crate) fn private_key(text: &str, start: usize) -> Option<Secret> {
             rest = &rest[length..];
         } else if span.is_none()
             && ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|name| rest.starts_with(name))
+            && headers.next().is_some()
         {
             rest = &rest[line_start(rest, MAX_VALUE_BYTES).split("\\n").next()?.len()..];
         } else {

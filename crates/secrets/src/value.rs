@@ -6,6 +6,9 @@ use crate::words::{self, Class};
 /// How far a value is read before it is judged. The bound keeps the search linear.
 pub(crate) const MAX_VALUE_BYTES: usize = 512;
 
+/// The symbols that passwords have and names lack.
+const SYMBOLS: [char; 10] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '='];
+
 /// At most `bytes` of `text`, and nothing past its first line.
 pub(crate) fn line_start(text: &str, bytes: usize) -> &str {
     let text = &text[..text.floor_char_boundary(bytes)];
@@ -41,7 +44,7 @@ pub(crate) fn is_variable(value: &str) -> bool {
 }
 
 fn is_location(value: &str) -> bool {
-    let is_wordy_path = value.contains(['/', '\\']) && !is_random(value);
+    let is_wordy_path = value.contains(['/', '\\']) && !value.contains(SYMBOLS) && !is_random(value);
     is_wordy_path || value.contains("://") || ["~/", "./", "../", "arn:"].iter().any(|start| value.starts_with(start))
 }
 
@@ -69,7 +72,7 @@ fn is_numbered(value: &str) -> bool {
 
 /// Whether the value is a known word, or a number with one: `none`, `sha256`, `90-day`, `1Password`.
 pub(crate) fn is_plain(value: &str) -> bool {
-    let letters: String = value.chars().filter(|letter| !letter.is_ascii_digit() && !"-_".contains(*letter)).collect();
+    let letters: String = value.chars().filter(|letter| !letter.is_ascii_digit() && !"-_+".contains(*letter)).collect();
     // "password123" and "Secret1" are poor passwords, but passwords.
     let is_numbered_secret =
         value.ends_with(|last: char| last.is_ascii_digit()) && letters.len() > 5 && !value.contains('-');
@@ -86,11 +89,15 @@ pub(crate) fn is_arbitrary_word(value: &str) -> bool {
 /// Whether letters mix with digits or symbols, or in case, as they do not in words, versions and dates.
 pub(crate) fn is_password_like(value: &str) -> bool {
     let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
-    let is_mixed = value.bytes().any(|byte| byte.is_ascii_digit() || b"!@#$%^&*+=?~".contains(&byte));
+    let is_mixed = value.contains(|digit: char| digit.is_ascii_digit()) || value.contains(SYMBOLS);
+    let is_email = value
+        .split_once('@')
+        .and_then(|(_, host)| host.rsplit_once('.'))
+        .is_some_and(|(_, top)| top.bytes().all(|byte| byte.is_ascii_lowercase()));
     let is_ticket = value.split_once('-').is_some_and(|(project, number)| {
         project.bytes().all(|byte| byte.is_ascii_uppercase()) && number.bytes().all(|byte| byte.is_ascii_digit())
     });
-    value.len() >= 6 && !is_ticket && ((letters >= 2 && is_mixed) || is_random(value))
+    value.len() >= 6 && !is_ticket && !is_email && ((letters >= 2 && is_mixed) || is_random(value))
 }
 
 /// Whether the value looks drawn by chance: it keeps changing between digits, capitals and small letters, and not
@@ -117,10 +124,23 @@ pub(crate) fn is_random(value: &str) -> bool {
 fn is_word(run: &[u8]) -> bool {
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
     let vowels = run.iter().filter(|byte| is_vowel(byte)).count();
-    run.len() >= 3 && 5 * vowels >= run.len() && !run.iter().all(u8::is_ascii_hexdigit)
+    let stumbles = run.split(is_vowel).any(|consonants| consonants.len() > 3);
+    run.len() >= 3 && 5 * vowels >= run.len() && !stumbles && !run.iter().all(u8::is_ascii_hexdigit)
 }
 
 /// Whether the value is written as hashes, UUIDs and ledger addresses are.
 pub(crate) fn is_hexadecimal(value: &str) -> bool {
     value.trim_start_matches("0x").bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
+/// Whether the value is written as licence keys and recovery codes are: `8H2K-99XQ-PL3M`.
+pub(crate) fn is_grouped_code(value: &str) -> bool {
+    let length = value.find('-').unwrap_or(0);
+    let is_group = |group: &str| {
+        group.len() == length && !group.contains(|c: char| !c.is_ascii_uppercase() && !c.is_ascii_digit())
+    };
+    length >= 4
+        && value.len() > 3 * length
+        && value.split('-').all(is_group)
+        && value.contains(|c: char| c.is_ascii_digit())
 }

@@ -18,6 +18,7 @@ pub(crate) enum Class {
     Link,
     Filler,
     Preposition,
+    Former,
     Backlink,
     Determiner,
     Placeholder,
@@ -26,7 +27,7 @@ pub(crate) enum Class {
 }
 
 /// In the order of [`Class`].
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 19] = [
     "password",
     "setting",
     "pin",
@@ -40,6 +41,7 @@ const NAMES: [&str; 18] = [
     "link",
     "filler",
     "preposition",
+    "former",
     "backlink",
     "determiner",
     "placeholder",

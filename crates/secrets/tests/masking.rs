@@ -67,6 +67,8 @@ fn random_values_show_by_their_name() {
             "curl -H 'Authorization: Bearer «@»' https://api.example.com",
             "Authorization: Basic «@»",
             "https://example.com/feed?token=«@»&format=rss",
+            "https://«@»@git.example.com/shop.git",
+            "The Datadog key is «@».",
             "clientSecret: \"«@»\",",
             "- **API key**: `«@»`",
             "| Staging token | «@» |",
@@ -74,8 +76,8 @@ fn random_values_show_by_their_name() {
             "aws_secret_access_key = «@»",
             "I rotated the webhook secret to «@».",
         ] {
-            check(&pattern.replace('@', &value));
-            check(&pattern.replace('@', &hex));
+            check(&pattern.replace("«@»", &format!("«{value}»")));
+            check(&pattern.replace("«@»", &format!("«{hex}»")));
         }
     }
 }
@@ -105,6 +107,12 @@ fn passwords_are_masked_and_the_rest_stays() {
         "curl -u ana:«S3cret9» https://example.com",
         "tool --password «S3cret9x» --verbose",
         "My card PIN is «4821».",
+        "the root pw is «Tr1cky!x»",
+        "The staging password's «P@ss/w0rd»",
+        "sudo password -> «hunter22»",
+        "I changed my password from «OldPass12» to «NewPass34».",
+        "<password>«s3cretValue»</password>",
+        "The recovery code is «8H2K-99XQ-PL3M».",
         "Mật khẩu wifi là «caphe2026».",
         "数据库密码是«Qw3rty88»，不要外传",
         "Das Passwort lautet «Sommer#24».",
@@ -136,6 +144,7 @@ fn what_only_resembles_a_secret_stays() {
         "The SSH key is ~/.ssh/id_ed25519. The API key is in config/prod2.env. Token: getAccessTokenFromEnv",
         "The token limit is 200000. The secret is patience. Tests pass: 1204/1204. The LED pin is 13.",
         "The secret is prod-db-credentials-v2. The key is user:1234:profile.",
+        "The password checker is zxcvbn4. Forgot-password emails go to help@example.com. The S3 key is exports2026Q1final",
         "Mật khẩu là bắt buộc. mysql -u root -p shop",
         "Keys start with -----BEGIN PRIVATE KEY----- and never go in the repository.",
     ] {
@@ -165,7 +174,7 @@ fn json_fields_are_read_with_their_names() {
 fn a_secret_is_found_once_wherever_a_long_text_is_cut() {
     let token = format!("ghp_{}", draw(1, ALNUM, 36));
     for start in [(1 << 20) - 20, (1 << 20) - 2, 1 << 20] {
-        let found = find(&format!("{}{token} ", " ".repeat(start)));
+        let found = find(&format!("{}{token}\n\n", "\n".repeat(start)));
         assert_eq!(
             found.iter().map(|secret| (secret.span.start, secret.kind)).collect::<Vec<_>>(),
             [(start, "GitHub token")]
@@ -174,7 +183,7 @@ fn a_secret_is_found_once_wherever_a_long_text_is_cut() {
 }
 
 fn cue_soup() -> impl Strategy<Value = String> {
-    let pieces = "password|token|API_KEY|key|pin|login|密码|mật khẩu| is | for | as the |=|: | |\n|\"|'|`|\\|://|@|:|/|.|é|😀|sk-|ghp_|\
+    let pieces = "password|token|API_KEY|key|pin|login|密码|mật khẩu| is | for | from | to |,| as the |=|: | |\n|\"|'|`|\\|://|@|:|/|.|é|😀|sk-|ghp_|\
                   PRIVATE KEY-----|mysql -p|hunter2|4821|aB3dE5gH7jK9mN1pQ2rS4tU6|word";
     prop::collection::vec(prop::sample::select(pieces.split('|').collect::<Vec<_>>()), 0..14)
         .prop_map(|pieces| pieces.concat())

@@ -9,7 +9,7 @@ use dream_store::{LayoutName, SourceId, Store};
 use dream_transcript::Timestamp;
 
 use crate::failure::WrongCall;
-use crate::settings::parse_since;
+use crate::settings::{Reading, parse_since};
 use crate::terminal::{self, counted};
 
 /// Send a store and transcripts to `dream serve`, with their real times
@@ -39,6 +39,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     server: ServerFlags,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 /// Which server to talk to.
@@ -69,15 +71,16 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let client = args.server.client()?;
     let mut store = Store::read(&args.store)?;
     let place = args.store.canonicalize()?;
-    let layout = LayoutName::at(&place);
-    date_by_git(&mut store, &place, layout)?;
+    let mut reading = args.reading.options()?.reading;
+    reading.layout = reading.layout.or(LayoutName::at(&place));
+    date_by_git(&mut store, &place, &reading)?;
     let sessions: Vec<_> = args.sessions.into_iter().map(dream_transcript::Input::Path).collect();
     let pushed = client.push(Upload {
         name: &args.name.unwrap_or_else(|| place.file_name().unwrap_or(place.as_os_str()).to_string_lossy().into()),
         store: dream_engine::Input::new(store).store(),
-        layout,
+        reading: &reading,
         sessions: &sessions,
-        reading: dream_transcript::Options { since: args.since, progress: None },
+        since: args.since,
     })?;
     pushed.left_out.iter().for_each(|path| terminal::tell("skipped", format_args!("{path}: not a text file")));
     super::sessions::pass_on(&pushed.sessions);
@@ -96,8 +99,8 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// A checkout gives every file a fresh time, so where git knows better, a file is as old as its newest note.
-fn date_by_git(store: &mut Store, place: &Path, layout: Option<LayoutName>) -> anyhow::Result<()> {
-    let mut memory = store.parse(&dream_store::Options { layout, ..Default::default() })?.memory;
+fn date_by_git(store: &mut Store, place: &Path, reading: &dream_store::Options) -> anyhow::Result<()> {
+    let mut memory = store.parse(reading)?.memory;
     let sources: Vec<_> = (0..memory.sources.len() as u32).map(SourceId).collect();
     if !dream_git::date(place, &mut memory, &sources) {
         return Ok(());

@@ -43,7 +43,7 @@ pub(super) fn dream(
     is_over: &AtomicBool,
 ) -> Result<Dreamed, Failure> {
     let mut options = config.options.clone();
-    options.reading.layout = snapshot.origin.layout();
+    options.reading = dream_remote::reading(&snapshot.store.metadata, options.reading);
     let mut remarks = Vec::new();
     if let Some(instructions) = &dream.instructions {
         // Masking can lengthen a text that was just within the limit.
@@ -128,7 +128,7 @@ fn describe(change: &Change<'_>) -> String {
     };
     let link = if change.kind == Kind::Conflict { " against " } else { " by " };
     let notes: Vec<_> = change.notes().take(2).map(quote).collect();
-    format!("{}: {}. {}", change.kind.name(), notes.join(link), change.reason)
+    format!("{}: {} {}", change.kind.name(), notes.join(link), change.reason)
 }
 
 fn listed(mut lines: Vec<String>) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! Pushing and pulling.
 
+use std::sync::LazyLock;
+
 use dream_remote::{Client, Error, Upload};
-use dream_store::{Document, Store};
+use dream_store::{Document, Options, Store};
 use dream_transcript::Input;
 
 use crate::Api;
@@ -9,7 +11,8 @@ use crate::Api;
 const MARCH: i64 = 1_772_445_600_000_000;
 
 fn upload<'a>(store: &'a Store, sessions: &'a [Input]) -> Upload<'a> {
-    Upload { name: "pushed", store, layout: None, sessions, reading: Default::default() }
+    static READING: LazyLock<Options> = LazyLock::new(Options::default);
+    Upload { name: "pushed", store, reading: &READING, sessions, since: None }
 }
 
 fn saved(path: &str, text: &str, modified: i64) -> Document {
