@@ -29,6 +29,8 @@ pub struct Options<'a> {
 pub struct Plan {
     /// No entry is removed or shortened by two changes, and every `by` is in the output.
     pub changes: Vec<Change>,
+    /// Entries that stay and were said again, in full, by a note that does not. They hold as of that note's time.
+    pub restated: Vec<(EntryId, Note)>,
 }
 
 /// One decision.
@@ -90,4 +92,6 @@ pub struct Rule {
     pub reason: &'static str,
     /// The language pattern that read the deciding sentence, if one did.
     pub pattern: Option<&'static str>,
+    /// Whether it rests on the answers of a [`Judge`](crate::Judge).
+    pub by_model: bool,
 }

@@ -1,6 +1,6 @@
 //! What the judges found out about statements, before it is known what that means for their entries.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rule::Ground;
 
@@ -22,18 +22,21 @@ pub(crate) struct Findings {
     pub contested: Vec<bool>,
     pub conflicts: Vec<(u32, u32, Ground)>,
     pub covers: FxHashMap<u32, Vec<u32>>,
+    /// The narrow and the wide fact of each cover that a model found.
+    pub covered_by_model: FxHashSet<(u32, u32)>,
     /// By statement, the position of the request to forget it.
     pub forgotten: FxHashMap<u32, usize>,
 }
 
 impl Findings {
     pub(crate) fn new(statements: usize) -> Self {
-        let (covers, forgotten) = Default::default();
+        let (covers, covered_by_model, forgotten) = Default::default();
         Self {
             stale: vec![None; statements],
             contested: vec![false; statements],
             conflicts: Vec::new(),
             covers,
+            covered_by_model,
             forgotten,
         }
     }

@@ -14,6 +14,7 @@ mod extractor;
 mod facts;
 mod findings;
 mod forget;
+mod judge;
 mod notes;
 mod pairs;
 mod reading;
@@ -29,6 +30,7 @@ mod verdict;
 pub use change::*;
 pub use explain::judge_pair;
 pub use extractor::*;
+pub use judge::{Judge, JudgeError, Pace, Question, Relation, plan_judged};
 
 use dream_store::Memory;
 
@@ -49,6 +51,17 @@ fn plan_with(
     options: &Options<'_>,
     propose: impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
 ) -> Plan {
+    let (notes, statements, facts, findings) = examine(memory, learned, options, propose);
+    resolve::plan(&notes, &statements, &facts, findings)
+}
+
+/// All that the rules find out.
+fn examine<'a>(
+    memory: &'a Memory<'a>,
+    learned: &'a Learned,
+    options: &Options<'_>,
+    propose: impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
+) -> (Notes<'a>, Statements, Facts, Findings) {
     let notes = Notes::new(memory, learned, options);
     let statements = Statements::read(&notes);
     let facts = Facts::gather(&notes, &statements);
@@ -57,7 +70,7 @@ fn plan_with(
     pairs::judge(&notes, &statements, &facts, &propose(&statements, &facts), &mut findings);
     ended::judge(&notes, &statements, &mut findings);
     forget::judge(&notes, &statements, &mut findings);
-    resolve::plan(&notes, &statements, &facts, findings)
+    (notes, statements, facts, findings)
 }
 
 #[cfg(test)]

@@ -29,6 +29,10 @@ pub(crate) fn judge(
             });
             match compare::replaces(&a, &b) {
                 Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],
+                // A renaming has fewer words than the notes that use the old name.
+                Verdict::Distinct if a.claim.cues.contains(Cues::RENAMES) => {
+                    date(notes, statements, facts, compare::replaces(&b, &a), (wide, narrow))
+                }
                 Verdict::Distinct => Vec::new(),
                 verdict => date(notes, statements, facts, verdict, (narrow, wide)),
             }
@@ -38,7 +42,7 @@ pub(crate) fn judge(
 }
 
 /// Applies a verdict on two facts to each statement of the first that is about the same thing, and earlier.
-fn date(
+pub(crate) fn date(
     notes: &Notes<'_>,
     statements: &Statements,
     facts: &Facts,

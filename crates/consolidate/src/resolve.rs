@@ -8,6 +8,7 @@ mod merge;
 use dream_store::{EntryId, Form, Loading};
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::facts::Facts;
@@ -46,7 +47,7 @@ pub(crate) fn plan(notes: &Notes<'_>, statements: &Statements, facts: &Facts, fi
     let mut changes = resolver.changes_to_entries();
     changes.extend(resolver.additions(&changes));
     changes.extend(resolver.conflicts());
-    Plan { changes }
+    Plan { changes, restated: resolver.restated() }
 }
 
 impl Resolver<'_> {
@@ -145,7 +146,6 @@ impl Resolver<'_> {
     }
 
     fn changes_to_entries(&self) -> Vec<Change> {
-        use rayon::prelude::*;
         let stored = (0..self.notes.memory.entries.len() as u32).into_par_iter();
         stored.filter(|&note| self.fates[note as usize] != Fate::Stays).filter_map(|note| self.change(note)).collect()
     }
@@ -165,18 +165,38 @@ impl Resolver<'_> {
             });
         }
         let by = self.survivor(note);
-        let theirs = self.statements.of_note(by);
-        let agree = |key: &dyn Fn(u32) -> u64| {
-            own.len() == theirs.len() && own.clone().zip(theirs.clone()).all(|(a, b)| key(a) == key(b))
-        };
-        let rule = if agree(&|at| self.statements.at(at).wording) {
+        
+        let rule = if self.agree(note, by, |at| self.statements.at(at).wording) {
             Ground::SameWords.rule(None)
-        } else if agree(&|at| self.facts.of(at).into()) {
+        } else if self.agree(note, by, |at| self.facts.of(at).into()) {
             self.rule(Ground::SameClaim, own.start)
+        } else if self.is_covered_by_model(note, by) {
+            Ground::ModelCovered.rule(None)
         } else {
             Ground::Subsumed.rule(None)
         };
         Some(Change::Merged { entry, by: self.notes.id(by), rule })
+    }
+
+    fn is_covered_by_model(&self, note: u32, by: u32) -> bool {
+        let facts = |note: u32| self.statements.of_note(note).map(|at| self.facts.of(at));
+        let found = &self.findings.covered_by_model;
+        !found.is_empty() && facts(note).any(|narrow| facts(by).any(|wide| found.contains(&(narrow, wide))))
+    }
+
+    /// Whether two notes have the same key for each of their sentences.
+    fn agree(&self, a: u32, b: u32, key: impl Fn(u32) -> u64) -> bool {
+        self.statements.of_note(a).map(&key).eq(self.statements.of_note(b).map(&key))
+    }
+
+    fn restated(&self) -> Vec<(EntryId, Note)> {
+        let restates = |note: u32| {
+            let by = self.survivor(note);
+            let is_later = by != note && self.notes.time(by).earliest < self.notes.time(note).earliest;
+            let is_restated = is_later && self.notes.entry(by).is_some() && self.agree(note, by, |at| self.facts.of(at).into());
+            is_restated.then(|| (EntryId(by), self.notes.id(note)))
+        };
+        (0..self.notes.len() as u32).into_par_iter().filter_map(restates).collect()
     }
 
     fn additions(&self, changes: &[Change]) -> Vec<Change> {

@@ -18,6 +18,10 @@ pub(crate) enum Ground {
     MaybeSeveral,
     SaysMore,
     NotEditable,
+    Elsewhere,
+    ModelCovered,
+    ModelReplaced,
+    ModelUnordered,
 }
 
 impl Ground {
@@ -35,8 +39,17 @@ impl Ground {
             Self::Unordered => ("unordered", "They disagree, and nothing shows which is newer."),
             Self::MaybeSeveral => ("maybe-several", "They give different values, and both may be true."),
             Self::SaysMore => ("says-more", "They disagree, but the older one also says something that would be lost."),
+            Self::Elsewhere => ("elsewhere", "They disagree, unless their headings or files are about different things."),
             Self::NotEditable => ("not-editable", "They disagree, but removing the older one would damage its file."),
+            Self::ModelCovered => ("model-implied", "A model found that another note says all that this one says."),
+            Self::ModelReplaced => {
+                ("model-replaced", "A model found that a later note says otherwise of the same thing.")
+            }
+            Self::ModelUnordered => {
+                ("model-unordered", "A model found that they disagree, and nothing shows which is newer.")
+            }
         };
-        Rule { id, reason, pattern }
+        let by_model = matches!(self, Self::ModelCovered | Self::ModelReplaced | Self::ModelUnordered);
+        Rule { id, reason, pattern, by_model }
     }
 }

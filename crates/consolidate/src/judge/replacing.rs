@@ -1,0 +1,72 @@
+//! What it takes to show that one sentence takes the place of another.
+//!
+//! That two sentences contradict each other proves nothing: models say so of any two hobbies, ports or people. So the
+//! new value is put into the old sentence. If that then says just what the new sentence says, the two are about one
+//! thing, and the old one says nothing else. That the thing has only one value is for the rules' reading to show, or
+//! for a judge that can tell.
+
+use std::ops::Range;
+
+use dream_language::{Class, Cues, Holds, Marks, Token};
+
+use super::wording::{LIMITS, content, denials, has_swap, is_specific, unshared};
+use super::{Question, Relation};
+use crate::reading::Reading;
+
+/// The questions that prove `old` out of date if `new` is the later, unless their tokens already show that it is not.
+pub(super) fn proof(old: &Reading<'_>, new: &Reading<'_>, are_rivals: bool) -> Option<Vec<Question>> {
+    let both_ways =
+        |relation| vec![Question::new(new.text, relation, old.text), Question::new(old.text, relation, new.text)];
+    let says_one_thing = !old.claim.cues.contains(Cues::SAYS_MORE) && !old.sentence.classes.contains(Class::AND);
+    let adds_up = |reading: &Reading<'_>| reading.claim.cues.contains(Cues::ADDITIVE);
+    if !old.claim.stands || !new.claim.stands || !says_one_thing || adds_up(old) || adds_up(new) {
+        return None;
+    }
+    if are_rivals {
+        return Some(both_ways(Relation::Excludes));
+    }
+    let (lost, extra) = (unshared(old, new), unshared(new, old));
+    let is_limited = lost.iter().chain(&extra).any(|term| term.is(LIMITS));
+    if old.claim.slot == new.claim.slot || !old.has_owner_of(new) || is_limited {
+        return None;
+    }
+    let values = value(old, &lost).zip(value(new, &extra));
+    let (was, is) = values.clone().unwrap_or_default();
+    let names_another = |reading: &Reading<'_>, own: &[&Token], value: &Range<usize>| {
+        own.iter().any(|term| is_specific(term, reading) && !value.contains(&term.span().start))
+    };
+    if names_another(old, &lost, &was) || names_another(new, &extra, &is) || lost.len() == content(old).count() {
+        return None;
+    }
+    if values.is_some() && denials(old) + denials(new) == 0 && holds_one(old, new, &lost, &extra) {
+        let updated = [&old.text[..was.start], &new.text[is], &old.text[was.end..]].concat();
+        return Some(vec![
+            Question::new(&updated, Relation::Implies, new.text),
+            Question::new(new.text, Relation::Implies, &updated),
+            Question::new(new.text, Relation::Contradicts, old.text),
+        ]);
+    }
+    let opens_alike = content(old).next().is_some_and(|first| !lost.iter().any(|term| term.span() == first.span()));
+    (opens_alike && !has_swap(old, new)).then(|| both_ways(Relation::Excludes))
+}
+
+/// Whether the grammar or the lexicon says that the attribute holds one value, or the new sentence changes a measure.
+fn holds_one(old: &Reading<'_>, new: &Reading<'_>, lost: &[&Token], extra: &[&Token]) -> bool {
+    let read =
+        [old, new].into_iter().filter(|reading| reading.claim.pattern.is_some()).map(|reading| reading.claim.holds);
+    let measures = |terms: &[&Token]| terms.iter().any(|term| term.is_quantity());
+    let changes_measure = new.claim.cues.contains(Cues::CHANGED) && measures(lost) && measures(extra);
+    read.clone().all(|holds| holds != Holds::Many) && (changes_measure || read.clone().any(|holds| holds == Holds::One))
+}
+
+/// The bytes of what the sentence gives its slot: what a pattern took for that, or else one run of names and numbers.
+fn value(reading: &Reading<'_>, unshared: &[&Token]) -> Option<Range<usize>> {
+    let is_marked = unshared.iter().any(|term| term.has(Marks::VALUE));
+    let is_value = |term: &&Token| match is_marked {
+        true => term.has(Marks::VALUE),
+        false => is_specific(term, reading) && unshared.iter().any(|own| own.span() == term.span()),
+    };
+    let spans = content(reading).filter(is_value).map(Token::span);
+    let whole = spans.reduce(|whole, span| whole.start.min(span.start)..whole.end.max(span.end))?;
+    content(reading).filter(|term| whole.contains(&term.span().start)).all(|term| is_value(&term)).then_some(whole)
+}

@@ -1,0 +1,74 @@
+//! What models are known to overlook in two sentences, read from their tokens.
+
+use dream_language::{Class, Kind, Marks, Token};
+
+use crate::reading::{Reading, is_same_word};
+
+/// Words that say when or how surely a sentence holds.
+pub(super) const LIMITS: Class = Class::CONDITION
+    .union(Class::HEDGE)
+    .union(Class::PARTIAL)
+    .union(Class::ENVIRONMENT)
+    .union(Class::TODO)
+    .union(Class::DEICTIC);
+/// With fewer words, capitals throughout are as likely to be names as to be a title.
+const MIN_TITLE_WORDS: usize = 4;
+
+/// The content words of the whole sentence.
+pub(super) fn content<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = &'a Token> + Clone {
+    reading.sentence.terms.iter().filter(|term| term.is_content())
+}
+
+/// The content words of `own` that `other` lacks.
+pub(super) fn unshared<'a>(own: &'a Reading<'_>, other: &Reading<'_>) -> Vec<&'a Token> {
+    let spelled = |term: &Token| &own.text[term.span()];
+    let is_shared = |term: &Token| {
+        other
+            .sentence
+            .terms
+            .iter()
+            .any(|theirs| is_same_word(term, theirs) || spelled(term) == &other.text[theirs.span()])
+    };
+    content(own).filter(|term| !is_shared(term)).collect()
+}
+
+/// Whether only the same token can say what this one says: it is a name, number, path, sign or piece of code.
+pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
+    let has_digit = || reading.text[term.span()].contains(|character: char| character.is_ascii_digit());
+    match term.kind {
+        Kind::Word | Kind::Punctuation => false,
+        Kind::Name if term.has(Marks::CAPITALS) || has_digit() => true,
+        Kind::Name => {
+            !(term.has(Marks::INITIAL) && term.has(Marks::KNOWN)) && !(term.has(Marks::KNOWN) && is_title(reading))
+        }
+        _ => true,
+    }
+}
+
+fn is_title(reading: &Reading<'_>) -> bool {
+    content(reading).count() >= MIN_TITLE_WORDS && content(reading).all(|term| term.kind != Kind::Word)
+}
+
+pub(super) fn denials(reading: &Reading<'_>) -> usize {
+    reading.sentence.terms.iter().filter(|term| term.has(Marks::NEGATED) || term.has(Marks::FORMER)).count()
+}
+
+/// Whether two words have changed places around a third, as in "orders calls billing" and "billing calls orders".
+///
+/// Moving a phrase never reverses three words, and the items of a list may come in any order.
+pub(super) fn has_swap(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let loose = Class::AND | Class::COMMA | Class::COPULA | Class::COLON | Class::OPEN | Class::CLOSE | Class::DASH;
+    let theirs = &b.sentence.terms;
+    let mut is_taken = vec![false; theirs.len()];
+    let places: Vec<_> = (a.sentence.terms.iter().filter(|term| !term.is(loose)))
+        .filter_map(|term| {
+            let place = (0..theirs.len()).find(|&at| !is_taken[at] && is_same_word(term, &theirs[at]))?;
+            is_taken[place] = true;
+            Some((place, term.is_content()))
+        })
+        .collect();
+    places.iter().enumerate().any(|(at, &(middle, _))| {
+        places[..at].iter().any(|&(place, is_content)| is_content && place > middle)
+            && places[at + 1..].iter().any(|&(place, is_content)| is_content && place < middle)
+    })
+}

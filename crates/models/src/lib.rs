@@ -1,0 +1,1 @@
+//! Models that judge what the rules left open.
