@@ -127,6 +127,16 @@ impl Builder {
         self.session.events.len()
     }
 
+    /// Whether the current record has an id.
+    pub fn has_record_id(&self) -> bool {
+        self.record.is_some()
+    }
+
+    /// The keys of the events so far.
+    pub fn keys(&self) -> impl Iterator<Item = u64> {
+        self.seen.keys().copied()
+    }
+
     /// Takes back the person's words among these events, because they rewound or edited them away.
     pub fn withdraw(&mut self, events: std::ops::Range<usize>) {
         let is_prompt = |&index: &usize| matches!(&self.session.events[index].body, Body::Message(message) if message.speaker == Speaker::Person);
@@ -215,11 +225,17 @@ impl Builder {
         }
     }
 
-    /// The key of an event: its record's id and its `part` of the record. Without an id, its `content` and all that
-    /// came before it stand in, so that a copied history gets the keys of the original.
+    /// The key of an event: its record's id, its `part` of the record and its `content`. Without an id, all that came
+    /// before it stands in, so that a copied history gets the keys of the original.
     fn next_key(&mut self, part: &str, content: &str) -> u64 {
         self.history = xxh3_64_with_seed(content.as_bytes(), self.history);
-        xxh3_64_with_seed(part.as_bytes(), self.record.unwrap_or(self.history))
+        let record = match self.record {
+            // Gemini CLI writes a message again as it grows. Elsewhere, other words under one id are another message.
+            Some(id) if self.format == Format::Gemini => id,
+            Some(id) => xxh3_64_with_seed(content.as_bytes(), id),
+            None => self.history,
+        };
+        xxh3_64_with_seed(part.as_bytes(), record)
     }
 
     /// Adds an event and gives its index, unless it was seen before.

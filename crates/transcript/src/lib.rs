@@ -15,6 +15,7 @@
 //! ```
 
 mod builder;
+mod copies;
 mod events;
 mod formats;
 mod json;

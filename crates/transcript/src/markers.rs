@@ -256,6 +256,9 @@ pub(crate) const VIEWERS: &[&str] = &[
     "tail",
 ];
 
+/// How commands start that search text.
+pub(crate) const SEARCHES: &[&str] = &["grep ", "egrep ", "rg "];
+
 /// What in a command line keeps a failure out of the exit code.
 pub(crate) const STATUS_HIDERS: &[&str] =
     &["| tail", "| head", "| tee", "| grep", "|tail", "|head", "|| true", "|| echo"];

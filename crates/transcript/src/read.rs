@@ -1,17 +1,17 @@
 //! The whole job: find the files, group them by session, stream each group, and count copies once.
 
-use std::cmp::Reverse;
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::builder::{Builder, Draft};
+use crate::builder::Builder;
+use crate::copies::{Found, drop_copies, fingerprints};
 use crate::records::{Framing, Halt, describe};
 use crate::survey::{Transcript, families, survey};
-use crate::{Body, Error, FileRead, Format, Input, Notice, Options, Reading, Session, Timestamp, source};
+use crate::{Error, FileRead, Format, Input, Notice, Options, Reading, Session, source};
 
 /// How many lines of one file are named in warnings before the rest are only counted.
 const MAX_WARNINGS: usize = 5;
@@ -36,13 +36,12 @@ pub fn read<T: Send>(
     }
 
     let total = transcripts.iter().map(|transcript| transcript.source.size).sum();
-    let job = Job { options, observe, total, done: AtomicU64::new(0), canceled: AtomicBool::new(false) };
-    let families = families(transcripts);
-    let parts: Vec<_> = families.par_iter().with_max_len(1).map(|family| job.read_family(family)).collect();
-    let mut parts = parts.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let openings = transcripts.iter().filter_map(|transcript| Some((transcript.opening?, transcript.index))).collect();
+    let job = Job { options, observe, openings, total, done: AtomicU64::new(0), canceled: AtomicBool::new(false) };
+    let mut parts = job.read_all(&transcripts)?;
 
     let mut found: Vec<_> = parts.iter_mut().flat_map(|part| part.found.drain(..)).collect();
-    let part_of: FxHashMap<_, _> = families.iter().map(|family| family[0].index).zip(0_usize..).collect();
+    let part_of: FxHashMap<_, _> = parts.iter().map(|part| part.first_file).zip(0_usize..).collect();
     drop_copies(&mut found, |copy, original| {
         let part = &mut parts[part_of[&copy.file]];
         part.sessions -= 1;
@@ -67,6 +66,8 @@ pub fn read<T: Send>(
 struct Job<'a, F> {
     options: Options<'a>,
     observe: F,
+    /// The file that opens with each event.
+    openings: FxHashMap<u64, usize>,
     total: u64,
     done: AtomicU64,
     canceled: AtomicBool,
@@ -74,6 +75,9 @@ struct Job<'a, F> {
 
 /// What one family of files gave.
 struct Part<T> {
+    first_file: usize,
+    /// The files that open with one of its events.
+    opened: Vec<usize>,
     found: Vec<Found<T>>,
     /// How many of its sessions count.
     sessions: usize,
@@ -83,33 +87,50 @@ struct Part<T> {
     warnings: Vec<Notice>,
 }
 
-struct Found<T> {
-    value: T,
-    started: Option<Timestamp>,
-    events: usize,
-    /// The index of its first file.
-    file: usize,
-    /// See [`fingerprints`].
-    fingerprints: Vec<u64>,
-}
+impl<T: Send, F: Fn(Session) -> T + Sync> Job<'_, F> {
+    /// A file can take up another session in its middle without naming it, as a fork after a compaction does. That is
+    /// rare and shows only once the other is read, so the two are then joined and read again.
+    fn read_all(&self, transcripts: &[Transcript<'_>]) -> Result<Vec<Part<T>>, Error> {
+        let parts = self.read_families(families(transcripts, &[]))?;
+        let overlaps = parts.iter().flat_map(|part| part.opened.iter().map(|&other| (part.first_file, other)));
+        let joined = families(transcripts, &overlaps.collect::<Vec<_>>());
+        let mut parts: FxHashMap<_, _> = parts.into_iter().map(|part| (part.first_file, part)).collect();
+        let mut done = Vec::new();
+        let mut again = Vec::new();
+        for family in joined {
+            match parts.remove(&family[0].index).filter(|part| part.files.len() == family.len()) {
+                Some(part) => done.push(part),
+                None => again.push(family),
+            }
+        }
+        done.extend(self.read_families(again)?);
+        Ok(done)
+    }
 
-impl<T, F: Fn(Session) -> T> Job<'_, F> {
-    fn read_family(&self, family: &[Transcript<'_>]) -> Result<Part<T>, Error> {
+    fn read_families(&self, families: Vec<Vec<&Transcript<'_>>>) -> Result<Vec<Part<T>>, Error> {
+        // Collecting all first makes the error the same on any number of threads.
+        let parts: Vec<_> = families.par_iter().with_max_len(1).map(|family| self.read_family(family)).collect();
+        parts.into_iter().collect()
+    }
+
+    fn read_family(&self, family: &[&Transcript<'_>]) -> Result<Part<T>, Error> {
         let excuse = "it has no messages".into();
-        let mut part = Part { found: Vec::new(), sessions: 0, excuse, files: Vec::new(), warnings: Vec::new() };
+        let (opened, found, files, warnings) = Default::default();
+        let mut part = Part { first_file: family[0].index, opened, found, sessions: 0, excuse, files, warnings };
         let mut builder = Builder::default();
         for transcript in family {
             self.read_file(transcript, &mut builder, &mut part).map_err(|error| {
                 if self.canceled.load(Relaxed) { Error::Canceled } else { transcript.source.unreadable(error) }
             })?;
         }
+        part.opened = builder.keys().filter_map(|key| self.openings.get(&key).copied()).collect();
         builder.finish();
-        self.observe_drafts(&mut builder, family[0].index, &mut part);
+        self.observe_drafts(&mut builder, &mut part);
         Ok(part)
     }
 
     fn read_file(&self, transcript: &Transcript<'_>, builder: &mut Builder, part: &mut Part<T>) -> io::Result<()> {
-        let Transcript { source, format, index, .. } = *transcript;
+        let Transcript { source, format, .. } = *transcript;
         let mut digest = Xxh3Default::new();
         let tap = Tap(source.open()?, |bytes: &[u8]| {
             digest.update(bytes);
@@ -143,7 +164,7 @@ impl<T, F: Fn(Session) -> T> Job<'_, F> {
                 warnings += 1;
                 part.warnings.extend((warnings <= MAX_WARNINGS).then(|| source.notice(Some(line), reason)));
             }
-            self.observe_drafts(builder, index, part);
+            self.observe_drafts(builder, part);
         }
         reader.end(builder);
         drop(records);
@@ -158,13 +179,13 @@ impl<T, F: Fn(Session) -> T> Job<'_, F> {
 
     fn report_progress(&self, bytes: usize) -> io::Result<()> {
         let done = self.done.fetch_add(bytes as u64, Relaxed) + bytes as u64;
-        if self.options.progress.is_some_and(|progress| !progress(done, self.total)) {
+        if self.options.progress.is_some_and(|progress| !progress(done.min(self.total), self.total)) {
             self.canceled.store(true, Relaxed);
         }
         if self.canceled.load(Relaxed) { Err(io::Error::other(Error::Canceled)) } else { Ok(()) }
     }
 
-    fn observe_drafts(&self, builder: &mut Builder, file: usize, part: &mut Part<T>) {
+    fn observe_drafts(&self, builder: &mut Builder, part: &mut Part<T>) {
         for draft in builder.drafts.drain(..) {
             let fingerprints = fingerprints(&draft);
             let mut session = draft.session;
@@ -177,57 +198,16 @@ impl<T, F: Fn(Session) -> T> Job<'_, F> {
                 }
             }
             let started = session.started();
-            part.found.push(Found { value: (self.observe)(session), started, events, file, fingerprints });
+            part.found.push(Found {
+                value: (self.observe)(session),
+                started,
+                events,
+                file: part.first_file,
+                fingerprints,
+            });
             part.sessions += 1;
         }
     }
-}
-
-/// What marks a session as a copy: its id, or else one hash for each of its beginnings, so that an earlier snapshot
-/// is known too. Sessions without times have none, since the same words may well have been said twice.
-fn fingerprints(Draft { session, has_own_id }: &Draft) -> Vec<u64> {
-    if *has_own_id && session.format != Format::Plain {
-        return vec![xxh3_64_with_seed(session.id.as_bytes(), session.format as u64)];
-    } else if session.started().is_none() {
-        return Vec::new();
-    }
-    let mut hash =
-        xxh3_64(session.project.as_deref().filter(|_| session.format != Format::Aider).unwrap_or("").as_bytes());
-    let beginnings = session.events.iter().map(|event| {
-        let parts = match &event.body {
-            Body::Message(message) => [Some(&message.text), message.name.as_ref(), message.user.as_ref()],
-            Body::Call(call) => [Some(&call.tool), call.command.as_ref(), call.path.as_ref()],
-            Body::Interruption => [None; 3],
-        };
-        let time = event.time.map_or(0, |time| time.timestamp_micros()).to_le_bytes();
-        for bytes in parts.into_iter().flatten().map(String::as_bytes).chain([&time[..]]) {
-            hash = xxh3_64_with_seed(bytes, hash);
-        }
-        hash
-    });
-    beginnings.collect()
-}
-
-/// Keeps the fullest of each set of copies. `dropped` is told each other one, and the file of the one that stays.
-fn drop_copies<T>(found: &mut Vec<Found<T>>, mut dropped: impl FnMut(&Found<T>, usize)) {
-    let mut holders: FxHashMap<u64, Option<usize>> =
-        found.iter().filter_map(|session| Some((*session.fingerprints.last()?, None))).collect();
-    let mut order: Vec<_> = (0..found.len()).collect();
-    order.sort_by_key(|&index| (Reverse(found[index].events), found[index].file));
-    let mut is_copy = vec![false; found.len()];
-    for index in order {
-        let session = &found[index];
-        if let Some(original) = session.fingerprints.last().and_then(|whole| holders[whole]) {
-            is_copy[index] = true;
-            dropped(session, original);
-            continue;
-        }
-        for fingerprint in &session.fingerprints {
-            holders.entry(*fingerprint).and_modify(|holder| *holder = holder.or(Some(session.file)));
-        }
-    }
-    let mut is_copy = is_copy.into_iter();
-    found.retain(|_| is_copy.next() == Some(false));
 }
 
 /// Shows the bytes that pass through a reader to a function, which can stop it.

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::io::{self, Read};
 use std::ops::Range;
 
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::json::{Json, decode};
@@ -57,6 +58,15 @@ impl Record<'_> {
 
     pub fn json(&self) -> Json<'_> {
         Json(self.text.trim_ascii())
+    }
+
+    /// The record as `T`, in one pass. Records of other types than `kinds` may use its fields in ways of their own, and
+    /// give `None` if they do.
+    pub fn parse<'r, T: Deserialize<'r>>(&'r self, kinds: &[&str]) -> serde_json::Result<Option<T>> {
+        serde_json::from_str(&self.text).map(Some).or_else(|error| {
+            let [kind] = self.json().try_get(["type"])?;
+            if kinds.contains(&kind.word()) { Err(error) } else { Ok(None) }
+        })
     }
 
     /// The line on which a value inside this record starts.

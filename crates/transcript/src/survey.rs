@@ -1,5 +1,7 @@
 //! A first look at each file: its format, and which other files belong to the same session.
 
+use std::collections::BTreeMap;
+
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +24,8 @@ pub(crate) struct Transcript<'a> {
     /// Its place among all files.
     pub index: usize,
     pub format: Format,
+    /// The key of its first event, where keys are unique across sessions.
+    pub opening: Option<u64>,
     links: Vec<String>,
     sidechain: bool,
     started: Option<Timestamp>,
@@ -34,7 +38,8 @@ pub(crate) fn survey<'a>(index: usize, source: &'a Source<'a>) -> Result<Result<
         Err(Halt::Broken { line, reason }) => return Ok(Err(source.notice(line, reason))),
         Err(Halt::Io(error)) => return Err(source.unreadable(error)),
     };
-    let mut transcript = Transcript { source, index, format, links: Vec::new(), sidechain: false, started: None };
+    let mut transcript =
+        Transcript { source, index, format, opening: None, links: Vec::new(), sidechain: false, started: None };
     if format.spans_files() {
         transcript.read_links().map_err(|error| source.unreadable(error))?;
     }
@@ -90,27 +95,36 @@ impl Transcript<'_> {
             reader.read(&record, &mut builder).ok();
             self.started = self.started.or(builder.at.time);
         }
+        self.opening = builder.keys().min().filter(|_| self.format == Format::ClaudeCode && builder.has_record_id());
         (self.links, self.sidechain) = (builder.links, builder.at.sidechain);
+        self.links.extend(self.opening.map(|key| key.to_string()));
         Ok(())
     }
 }
 
 /// Groups the files that share a session: resumes, forks, snapshots and sub-agents. The original comes first.
-pub(crate) fn families(transcripts: Vec<Transcript<'_>>) -> Vec<Vec<Transcript<'_>>> {
-    let mut sets = UnionFind::new(transcripts.len());
+///
+/// `overlaps` are further pairs of files, by their indices, that turned out to share messages.
+pub(crate) fn families<'t, 'a>(
+    transcripts: &'t [Transcript<'a>],
+    overlaps: &[(usize, usize)],
+) -> Vec<Vec<&'t Transcript<'a>>> {
+    let mut sets = UnionFind::new(transcripts.last().map_or(0, |last| last.index + 1));
     let mut holders = FxHashMap::default();
-    for (index, transcript) in transcripts.iter().enumerate() {
-        for link in &transcript.links {
-            sets.union(index, *holders.entry((transcript.format, link)).or_insert(index));
+    for Transcript { index, format, links, .. } in transcripts {
+        for link in links {
+            sets.union(*index, *holders.entry((format, link)).or_insert(*index));
         }
     }
-    let mut families: Vec<_> = transcripts.iter().map(|_| Vec::new()).collect();
-    for (transcript, family) in transcripts.into_iter().zip(sets.into_labeling()) {
-        families[family].push(transcript);
+    for &(a, b) in overlaps {
+        sets.union(a, b);
     }
-    families.retain(|family| !family.is_empty());
-    for family in &mut families {
+    let mut families = BTreeMap::<_, Vec<_>>::new();
+    for transcript in transcripts {
+        families.entry(sets.find_mut(transcript.index)).or_default().push(transcript);
+    }
+    for family in families.values_mut() {
         family.sort_by_key(|file| (file.sidechain, file.started, file.source.size, file.index));
     }
-    families
+    families.into_values().collect()
 }

@@ -155,6 +155,13 @@ fn outcome(call: &Call, status: Status, output: Output<'_>) -> Outcome {
             None if status == Status::Unstated => text.lines().any(reports_failure),
             _ => status_is_hidden() && text.lines().any(reports_failure),
         };
+    // A search that finds nothing exits with 1, which says nothing of the command before it.
+    if failed
+        && command.is_some_and(ends_in_search)
+        && text.lines().all(|line| line.is_empty() || exit_code_on_line(line).is_some())
+    {
+        return Outcome::Unknown;
+    }
     match (failed, is_built_in) {
         (false, _) => Outcome::Succeeded,
         (true, false) => Outcome::Failed,
@@ -166,6 +173,10 @@ fn outcome(call: &Call, status: Status, output: Output<'_>) -> Outcome {
 fn is_viewer(command: &str) -> bool {
     let last = command.rsplit("&&").next().unwrap_or(command).trim_start();
     markers::VIEWERS.iter().any(|viewer| last.strip_prefix(viewer).is_some_and(|rest| rest.starts_with(' ')))
+}
+
+fn ends_in_search(command: &str) -> bool {
+    starts_with_any(command.rsplit(" | ").next().unwrap_or(command), markers::SEARCHES)
 }
 
 fn exit_code(text: &str) -> Option<i32> {

@@ -38,6 +38,12 @@ impl<'a> Content<'a> {
         parsed.unwrap_or_else(|| Self { text: content.text().into_owned(), blocks: Vec::new() })
     }
 
+    /// The content as a tool's output.
+    pub fn output(&self) -> Output<'_> {
+        let first_text = self.blocks.iter().find(|block| block.text.is_string());
+        first_text.map_or(Output::Text(&self.text), |block| Output::Json(block.text))
+    }
+
     /// Reports the content, as said in the role of `speaker`. Tells whether it held a person's own words.
     pub fn report(self, speaker: Speaker, out: &mut Builder) -> bool {
         let mut text = self.text;

@@ -1,5 +1,6 @@
 //! Claude Code: one record a line, with a `uuid` that resumed and forked files keep.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -11,6 +12,8 @@ use crate::Speaker;
 use crate::builder::Builder;
 use crate::json::Json;
 use crate::records::Record;
+
+const UUID_BYTES: usize = 36;
 
 #[derive(Default)]
 pub(super) struct ClaudeCode {
@@ -51,14 +54,7 @@ struct Message<'a> {
 
 impl Reader for ClaudeCode {
     fn read(&mut self, record: &Record<'_>, out: &mut Builder) -> serde_json::Result<()> {
-        let line: Line<'_> = match serde_json::from_str(record.text()) {
-            Ok(line) => line,
-            // Records of other types use `message` in ways of their own.
-            Err(error) => {
-                let [kind] = record.json().try_get(["type"])?;
-                return if matches!(kind.word(), "user" | "assistant") { Err(error) } else { Ok(()) };
-            }
-        };
+        let Some(line) = record.parse::<Line<'_>>(&["user", "assistant"])? else { return Ok(()) };
         let is_automatic = line.is_meta.is_true()
             || line.is_compact_summary.is_true()
             || line.is_api_error_message.is_true()
@@ -76,10 +72,13 @@ impl Reader for ClaudeCode {
         let Some(content) = content else { return Ok(()) };
 
         out.identify(session);
-        out.link(line.uuid.word());
+
         out.link(line.forked_from.field("sessionId").word());
         out.locate(|| line.cwd.owned());
-        out.begin_record(record.line, line.uuid.word(), line.timestamp);
+        // Other programs write this format too, and may number the records of each session from 1.
+        let is_counter = line.uuid.is_set() && line.uuid.word().len() < UUID_BYTES;
+        let id = Cow::from(line.uuid.word()) + if is_counter { line.timestamp.word() } else { "" };
+        out.begin_record(record.line, &id, line.timestamp);
         out.at.sidechain = line.is_sidechain.is_true() || line.streamed_parent.is_set();
         let start = out.position();
         if content.report(if is_automatic { Speaker::Injected } else { speaker }, out)

@@ -1,6 +1,7 @@
 //! Codex rollouts. Only `response_item` records count: `event_msg` repeats them and `compacted` restates them.
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::Reader;
 use super::blocks::Content;
@@ -22,28 +23,43 @@ pub(super) struct Codex {
     polls: FxHashMap<String, String>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: Json<'a>,
+    timestamp: Json<'a>,
+    payload: Option<Item<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Item<'a> {
+    #[serde(rename = "type")]
+    kind: Json<'a>,
+    role: Json<'a>,
+    content: Json<'a>,
+    name: Json<'a>,
+    arguments: Json<'a>,
+    input: Json<'a>,
+    action: Json<'a>,
+    call_id: Json<'a>,
+    output: Json<'a>,
+}
+
 impl Reader for Codex {
     fn read(&mut self, record: &Record<'_>, out: &mut Builder) -> serde_json::Result<()> {
-        let [kind, time, payload] = record.json().try_get(["type", "timestamp", "payload"])?;
-        match kind.word() {
+        let Some(Line { kind, timestamp, payload }) = record.parse(&["response_item"])? else { return Ok(()) };
+        if payload.is_none() || matches!(kind.word(), "session_meta" | "response_item") {
+            out.begin_record(record.line, "", timestamp);
+        }
+        match (kind.word(), payload) {
             // A fork repeats its parent's header after its own.
-            "session_meta" if !self.has_header => {
-                out.begin_record(record.line, "", time);
-                self.header(payload, out);
-            }
-            "response_item" => {
-                out.begin_record(record.line, "", time);
-                self.item(payload, out);
-            }
+            ("session_meta", _) if !self.has_header => self.header(record.json().field("payload"), out),
+            ("response_item", Some(item)) => self.item(item, out),
             // The first rollouts had bare items under a bare header.
-            kind if !payload.is_set() => {
-                out.begin_record(record.line, "", time);
-                if kind.is_empty() && !self.has_header {
-                    self.header(record.json(), out)
-                } else {
-                    self.item(record.json(), out)
-                }
-            }
+            ("", None) if !self.has_header => self.header(record.json(), out),
+            (_, None) => self.item(serde_json::from_str(record.text())?, out),
             _ => {}
         }
         Ok(())
@@ -64,10 +80,9 @@ impl Codex {
         self.has_header = true;
     }
 
-    fn item(&mut self, item: Json<'_>, out: &mut Builder) {
-        let [kind, role, content, name, arguments, input, action, id, output] =
-            item.get(["type", "role", "content", "name", "arguments", "input", "action", "call_id", "output"]);
-        let id = id.word();
+    fn item(&mut self, item: Item<'_>, out: &mut Builder) {
+        let Item { kind, role, content, name, arguments, input, action, call_id, output } = item;
+        let id = call_id.word();
         match kind.word() {
             "message" => {
                 let speaker = match role.word() {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::Reader;
 use super::blocks::Content;
@@ -23,10 +24,38 @@ struct Entry {
     events: Range<usize>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: Json<'a>,
+    id: Json<'a>,
+    parent_id: Json<'a>,
+    timestamp: Json<'a>,
+    message: Message<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    role: Json<'a>,
+    content: Option<Content<'a>>,
+    provenance: Json<'a>,
+    stop_reason: Json<'a>,
+    tool_call_id: Json<'a>,
+    is_error: Json<'a>,
+    details: Json<'a>,
+    command: Json<'a>,
+    output: Json<'a>,
+    exit_code: Json<'a>,
+    cancelled: Json<'a>,
+}
+
 impl Reader for Pi {
     fn read(&mut self, record: &Record<'_>, out: &mut Builder) -> serde_json::Result<()> {
-        let [kind, id, parent, time, message] =
-            record.json().try_get(["type", "id", "parentId", "timestamp", "message"])?;
+        let Some(Line { kind, id, parent_id: parent, timestamp: time, message }) = record.parse(&["message"])? else {
+            return Ok(());
+        };
         let start = out.position();
         // Ids are short, so the time keeps apart those that two branched files drew by chance.
         let key = if id.is_set() { [id.word(), time.word()].concat() } else { String::new() };
@@ -68,16 +97,16 @@ fn header(header: Json<'_>, out: &mut Builder) {
     out.locate(|| cwd.owned());
 }
 
-fn message(message: Json<'_>, out: &mut Builder) {
-    let [role, content, call, is_error, stop_reason, details, provenance] =
-        message.get(["role", "content", "toolCallId", "isError", "stopReason", "details", "provenance"]);
+fn message(message: Message<'_>, out: &mut Builder) {
+    let Message { role, provenance, stop_reason, tool_call_id: call, is_error, details, .. } = message;
+    let content = message.content.unwrap_or_default();
     match role.word() {
         "user" => {
             let is_relayed = !matches!(provenance.field("kind").word(), "" | "external_user");
-            Content::parse(content).report(if is_relayed { Speaker::Injected } else { Speaker::Person }, out);
+            content.report(if is_relayed { Speaker::Injected } else { Speaker::Person }, out);
         }
         "assistant" => {
-            Content::parse(content).report(Speaker::Agent, out);
+            content.report(Speaker::Agent, out);
             if stop_reason.word() == "aborted" {
                 out.interruption();
             }
@@ -86,10 +115,10 @@ fn message(message: Json<'_>, out: &mut Builder) {
             // OpenClaw's shell reports success whatever the command did, and gives the exit code beside it.
             let [code, state] = details.get(["exitCode", "status"]);
             let failed = is_error.is_true() || !matches!(code.word(), "" | "0") || state.word() == "error";
-            out.result(call.word(), if failed { Status::Error } else { Status::Ok }, Output::Json(content));
+            out.result(call.word(), if failed { Status::Error } else { Status::Ok }, content.output());
         }
         "bashExecution" => {
-            let [command, output, code, cancelled] = message.get(["command", "output", "exitCode", "cancelled"]);
+            let Message { command, output, exit_code: code, cancelled, .. } = message;
             let status = match code.word() {
                 _ if cancelled.is_true() => Status::Known(Outcome::Refused),
                 "0" => Status::Ok,

@@ -110,6 +110,16 @@ fn codex() {
 }
 
 #[test]
+fn the_first_codex_rollouts_had_no_wrapping() {
+    let session = session(&lines(&[
+        json!({"id": "c0", "timestamp": "2025-07-01T10:00:00Z"}),
+        json!({"record_type": "state"}),
+        codex_prompt("Hello.")["payload"].clone(),
+    ]));
+    assert_eq!((&*session.id, prompts(&session)), ("c0", vec!["Hello."]));
+}
+
+#[test]
 fn pi_follows_the_live_branch() {
     let entry =
         |id, parent, message: Value| json!({"type": "message", "id": id, "parentId": parent, "message": message});

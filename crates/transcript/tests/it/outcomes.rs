@@ -27,6 +27,7 @@ fn outcomes() {
         ("bash", "grep -r error src | head", Some(false), "error: in a string", Succeeded),
         ("bash", "npm start", Some(false), "Command running in background with ID: 1", Unknown),
         ("bash", "make", Some(true), "<tool_use_error>Sibling tool call errored</tool_use_error>", HarnessError),
+        ("bash", "make | grep error", Some(true), "Exit code 1", Unknown),
         ("bash", "sleep 99", Some(true), "Command aborted", Refused),
         ("Edit", "", Some(true), "No match.", HarnessError),
         ("read_file", "", None, "fn main() {}\nerror: in a comment", Succeeded),

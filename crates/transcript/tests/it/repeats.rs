@@ -22,6 +22,27 @@ fn a_claude_code_fork_and_sub_agent_join_their_session() {
 }
 
 #[test]
+fn a_fork_that_starts_in_the_middle_joins_its_session() {
+    let said = |session: &str, uuid, text| with(claude("user", uuid, json!(text)), "sessionId", session);
+    let whole = [with(said("s1", "1", "One."), "timestamp", "2026-03-01"), said("s1", "2", "Two.")];
+    let reading = read_files(&[
+        ("a.jsonl", &lines(&[said("s2", "2", "Two."), said("s2", "3", "Three.")])),
+        ("b.jsonl", &lines(&whole)),
+    ]);
+    assert_eq!(reading.sessions.iter().map(prompts).collect::<Vec<_>>(), [["One.", "Two.", "Three."]]);
+    assert_eq!(reading.files.len(), 2);
+}
+
+#[test]
+fn ids_that_only_count_records_join_nothing() {
+    let file = |id: &str, day: &str, text| {
+        lines(&[with(with(claude("user", "1", json!(text)), "sessionId", id), "timestamp", day)])
+    };
+    let files = [file("a", "2026-03-01", "One."), file("b", "2026-03-01", "Two."), file("c", "2026-03-02", "One.")];
+    assert_eq!(read_files(&[("a", &files[0]), ("b", &files[1]), ("c", &files[2])]).sessions.len(), 3);
+}
+
+#[test]
 fn a_copied_history_without_ids_counts_once_but_a_repeated_prompt_twice() {
     let header = |payload| json!({"type": "session_meta", "payload": payload});
     let (again, stop) = (codex_prompt("Again."), codex_prompt("Stop."));
