@@ -1,8 +1,9 @@
 //! Whether one sentence ends what another says, where the two do not share a slot.
 
-use dream_language::{Class, Cues, Holds, Kind, Marks, Mood, Shape, Token};
+use dream_language::{Class, Cues, Holds, Inflection, Kind, Marks, Mood, Shape, Token};
 
 use crate::reading::{Reading, difference, is_same_word};
+use crate::reword;
 use crate::rule::Ground;
 use crate::verdict::Verdict;
 
@@ -12,10 +13,12 @@ pub(crate) fn replaces(old: &Reading<'_>, new: &Reading<'_>) -> Verdict {
     let both_stand = old.claim.stands && new.claim.stands && !old.claim.negated && !new.claim.negated;
     let ground = if !old.has_owner_of(new) || new.sentence.tail().iter().any(is_limit) {
         return Verdict::Distinct;
-    } else if old.claim.mood == Mood::Todo && is_finished_by(old, new) {
+    } else if is_open_work(old) && is_finished_by(old, new) {
         Ground::Finished
     } else if both_stand && (is_named_as_former(old, new) || is_renamed(old, new)) {
         Ground::NamedFormer
+    } else if is_denied_by(old, new) {
+        Ground::Denied
     } else if both_stand && has_new_value(old, new) {
         if new.claim.cues.contains(Cues::CHANGED) { Ground::StatedChange } else { Ground::NewerValue }
     } else {
@@ -30,7 +33,7 @@ fn gist<'a>(reading: &'a Reading<'_>) -> Vec<&'a Token> {
         term.has(Marks::FRAME)
             || term.is(Class::LIGHT | Class::SHIFT | Class::REMOVAL) && !term.has(Marks::DEFINITE | Marks::VALUE)
     };
-    reading.words().filter(|term| !is_link(term) && !term.is(Class::PRONOUN)).collect()
+    reading.words().filter(|term| !is_link(term) && !term.is(Class::PRONOUN | Class::USER)).collect()
 }
 
 /// Whether what one side has over the other only says what part the value plays, as in "the test runner is Jest".
@@ -119,6 +122,30 @@ fn has_new_value(old: &Reading<'_>, new: &Reading<'_>) -> bool {
     is_same_relation && !old_words.is_empty() && old.links_agree_with(new) && old.names_are_in_order_of(new)
 }
 
+/// "The export is paused" and "Resumed the export": the same words, with the opposite sense.
+fn is_denied_by(old: &Reading<'_>, new: &Reading<'_>) -> bool {
+    let opens_with_past =
+        |reading: &Reading<'_>| reading.words().next().is_some_and(|verb| verb.inflection == Inflection::Past);
+    let is_state = old.sentence.classes.contains(Class::COPULA)
+        && old.words().last().is_some_and(|last| last.inflection == Inflection::Past);
+    let tells_state = new.claim.stands
+        || is_state && opens_with_past(new) && new.words().any(|term| term.has(Marks::KNOWN) && term.is(Class::VERB));
+    let (new_left, old_left) = difference(new.words().collect(), &old.words().collect::<Vec<_>>());
+    old.claim.stands
+        && tells_state
+        && old.claim.negated != new.claim.negated
+        && new_left.is_empty()
+        && old_left.is_empty()
+        && reword::keeps_roles(old, new)
+}
+
+/// A to-do, or a plan that a verb states: "plans to" is, and "might" is not.
+fn is_open_work(reading: &Reading<'_>) -> bool {
+    let is_intent = |term: &Token| term.class.contains(Class::HEDGE | Class::VERB);
+    reading.claim.mood == Mood::Todo
+        || reading.claim.mood == Mood::Plan && reading.words().next().is_some_and(is_intent)
+}
+
 /// "TODO: add retries" and "Added retries": the same work, and nothing that narrows it.
 fn is_finished_by(old: &Reading<'_>, new: &Reading<'_>) -> bool {
     let is_reported = new.claim.cues.intersects(Cues::CHECKED | Cues::PAST | Cues::CHANGED)
@@ -130,18 +157,34 @@ fn is_finished_by(old: &Reading<'_>, new: &Reading<'_>) -> bool {
     }
     let [work, done] = [old, new].map(|reading| {
         let is_work = |term: &&Token| {
-            term.is_content() && !term.is(Class::TODO | Class::DONE | Class::USER | Class::PROJECT | Class::PRONOUN)
+            let is_status = term.is(Class::TODO | Class::HEDGE)
+                || term.is(Class::DONE)
+                    && term.inflection != Inflection::Gerund
+                    && !term.has(Marks::DEFINITE | Marks::INDEFINITE);
+            term.is_content() && !is_status && !term.is(Class::USER | Class::PROJECT | Class::PRONOUN)
         };
         reading.sentence.head().iter().filter(is_work).collect::<Vec<_>>()
     });
+    let opens_with_verb =
+        work.first().is_some_and(|first| first.is(Class::VERB) && first.inflection == Inflection::Base);
     let denials = |words: &[&Token]| words.iter().filter(|term| term.has(Marks::NEGATED)).count();
-    let is_denied = denials(&work) != denials(&done)
+    // "Not supported yet" is done when it is supported.
+    let is_denied = denials(&work)
+        - usize::from(
+            old.claim.negated
+                && !new.claim.negated
+                && denials(&work) > 0
+                && old.claim.cues.contains(Cues::UNCHECKED)
+                && old.sentence.mood == Mood::Todo
+                && !opens_with_verb,
+        )
+        != denials(&done)
         || new.sentence.head().iter().any(|term| term.is(Class::DONE) && term.has(Marks::NEGATED));
     let (left, undone) = difference(done, &work);
+    let is_ticket = |term: &Token| term.kind == Kind::Code && new.text[term.span()].starts_with('#');
+    let is_reference = left.iter().any(|term| is_ticket(term));
     let is_when = |term: &&Token| {
-        term.is_time()
-            || term.is(Class::DEICTIC | Class::NUMBERED)
-            || term.kind == Kind::Code && new.text[term.span()].starts_with('#')
+        term.is_time() || term.is(Class::DEICTIC) || is_reference && term.is(Class::NUMBERED) || is_ticket(term)
     };
     let is_verb_replaced =
         undone.len() == 1 && undone[0].is(Class::LIGHT) && new.sentence.classes.contains(Class::DONE);

@@ -74,18 +74,18 @@ pub(crate) fn canonical<'a>(sentence: &Sentence, items: &[Item<'a>]) -> Vec<Item
     let is_word = |item: &Item<'_>| !item.opens_phrase() && !item.is_verb();
     let mut runs: Vec<Vec<Item<'a>>> =
         items.chunk_by(|last, next| is_word(last) && next.continues()).map(<[_]>::to_vec).collect();
-    for at in (1..runs.len().saturating_sub(1)).rev() {
-        if runs[at][0].token.is_genitive() && is_word(&runs[at - 1][0]) && is_word(&runs[at + 1][0]) {
-            let mut owner = runs.drain(at..at + 2).next_back().unwrap_or_default();
-            owner[0].after = std::mem::take(&mut runs[at - 1][0].after);
-            runs[at - 1].splice(0..0, owner);
-        }
-    }
     // Steps and commands are done in the order given.
     let is_ordered = sentence.mood == Mood::Rule || sentence.terms.iter().any(|term| term.is(Class::SEQUENCE));
     if !is_ordered {
         for list in runs.chunk_by_mut(|last, next| is_word(&last[0]) && is_word(&next[0]) && next[0].is_listed()) {
             sort_list(list);
+        }
+    }
+    for at in (1..runs.len().saturating_sub(1)).rev() {
+        if runs[at][0].token.is_genitive() && is_word(&runs[at - 1][0]) && is_word(&runs[at + 1][0]) {
+            let mut owner = runs.drain(at..at + 2).next_back().unwrap_or_default();
+            owner[0].after = std::mem::take(&mut runs[at - 1][0].after);
+            runs[at - 1].splice(0..0, owner);
         }
     }
     runs.concat()

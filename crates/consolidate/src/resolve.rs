@@ -165,7 +165,7 @@ impl Resolver<'_> {
             });
         }
         let by = self.survivor(note);
-        
+
         let rule = if self.agree(note, by, |at| self.statements.at(at).wording) {
             Ground::SameWords.rule(None)
         } else if self.agree(note, by, |at| self.facts.of(at).into()) {
@@ -193,7 +193,8 @@ impl Resolver<'_> {
         let restates = |note: u32| {
             let by = self.survivor(note);
             let is_later = by != note && self.notes.time(by).earliest < self.notes.time(note).earliest;
-            let is_restated = is_later && self.notes.entry(by).is_some() && self.agree(note, by, |at| self.facts.of(at).into());
+            let is_restated =
+                is_later && self.notes.entry(by).is_some() && self.agree(note, by, |at| self.facts.of(at).into());
             is_restated.then(|| (EntryId(by), self.notes.id(note)))
         };
         (0..self.notes.len() as u32).into_par_iter().filter_map(restates).collect()

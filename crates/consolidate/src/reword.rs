@@ -3,7 +3,7 @@
 //! The danger is a swap: "orders calls billing" has the words of "billing calls orders". A swap keeps the sentence's
 //! skeleton, or moves a word across a verb or under another preposition, and a rewording does neither.
 
-use dream_language::{Class, Holds, Inflection, Kind, Marks, Mood, Token};
+use dream_language::{Class, Cues, Holds, Inflection, Kind, Marks, Mood, Token};
 
 use crate::reading::{Reading, difference, is_same_word};
 
@@ -15,11 +15,8 @@ const MIN_DIGEST_WORDS: usize = 6;
 pub(crate) fn is_rewording(a: &Reading<'_>, b: &Reading<'_>) -> bool {
     let tangles = Class::CONDITION | Class::SEQUENCE | Class::PARTIAL | Class::RELATIVE | Class::AND | Class::PRONOUN;
     let is_plain = |reading: &Reading<'_>| {
-        let has_inner_denial =
-            reading.words().filter(|term| term.has(Marks::NEGATED)).count() != usize::from(reading.claim.negated);
         reading.sentence.tail().is_empty()
             && !reading.sentence.classes.intersects(tangles)
-            && !has_inner_denial
             && !reading.words().any(|term| term.kind == Kind::Symbol || term.has(Marks::UNSPACED))
     };
     let is_past = |reading: &Reading<'_>| reading.claim.mood == Mood::Event;
@@ -42,11 +39,39 @@ pub(crate) fn is_rewording(a: &Reading<'_>, b: &Reading<'_>) -> bool {
     are_links(&a_left, &b_left)
         && are_links(&b_left, &a_left)
         && a.words().count() - a_left.len() >= 3
-        && !has_skeleton_of(a, b)
+        && keeps_roles(a, b)
+}
+
+/// Whether the words that two sentences share play the same parts in both.
+pub(crate) fn keeps_roles(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let is_same_order = a.words().zip(b.words()).all(|(a, b)| is_same_word(a, b));
+    let negations_agree = [a, b].iter().all(|reading| {
+        reading.words().filter(|term| term.has(Marks::NEGATED)).count() == usize::from(reading.claim.negated)
+    });
+    let names_former = [a, b].iter().any(|reading| reading.claim.cues.contains(Cues::NAMES_FORMER));
+    !names_former
+        && (is_same_order || !has_skeleton_of(a, b))
+        && negations_agree
         && a.links_agree_with(b)
         && a.names_are_in_order_of(b)
         && verbs_have_same_subjects(a, b)
         && phrases_stay_whole(a, b)
+        && neutral_links_agree(a, b)
+}
+
+/// "For" and "with" are both loose, but not the same: "votes for Dana", "votes with Dana".
+fn neutral_links_agree(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    let links = |reading: &Reading<'_>| {
+        reading
+            .sentence
+            .head()
+            .iter()
+            .filter(|term| term.is(Class::PREPOSITION) && !term.is_genitive())
+            .map(|link| if link.family == 0 { link.key } else { link.family.into() })
+            .collect::<Vec<_>>()
+    };
+    let (own, theirs) = (links(a), links(b));
+    own.iter().all(|link| theirs.contains(link)) || theirs.iter().all(|link| own.contains(link))
 }
 
 fn has_skeleton_of(a: &Reading<'_>, b: &Reading<'_>) -> bool {

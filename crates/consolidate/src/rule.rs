@@ -39,7 +39,9 @@ impl Ground {
             Self::Unordered => ("unordered", "They disagree, and nothing shows which is newer."),
             Self::MaybeSeveral => ("maybe-several", "They give different values, and both may be true."),
             Self::SaysMore => ("says-more", "They disagree, but the older one also says something that would be lost."),
-            Self::Elsewhere => ("elsewhere", "They disagree, unless their headings or files are about different things."),
+            Self::Elsewhere => {
+                ("elsewhere", "They disagree, unless their headings or files are about different things.")
+            }
             Self::NotEditable => ("not-editable", "They disagree, but removing the older one would damage its file."),
             Self::ModelCovered => ("model-implied", "A model found that another note says all that this one says."),
             Self::ModelReplaced => {

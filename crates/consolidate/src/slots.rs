@@ -5,13 +5,18 @@ use rayon::prelude::*;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
+use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::{self, Said, Verdict};
 
 pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, facts: &Facts, findings: &mut Findings) {
     let found = facts.disputed().fold(Vec::new, |mut found, slot| {
-        for group in by_topic(statements, slot).chunk_by(|a, b| a.0 == b.0) {
+        let members = by_topic(statements, slot);
+        for group in members.chunk_by(|a, b| a.0 == b.0) {
             judge_group(notes, statements, group, &mut found);
+        }
+        if members[0].0 != members[members.len() - 1].0 {
+            report_across_topics(notes, statements, slot, &mut found);
         }
         found
     });
@@ -34,6 +39,23 @@ fn by_topic(statements: &Statements, slot: &[u32]) -> Vec<(u32, u32)> {
     }
     members.sort_by_key(|&(topic, _)| topic);
     members
+}
+
+/// A named thing with two values under two topics is often one thing filed twice, but that cannot be known.
+fn report_across_topics(notes: &Notes<'_>, statements: &Statements, slot: &[u32], found: &mut Vec<Finding>) {
+    let is_whole =
+        |&&at: &&u32| statements.at(at).travels && statements.at(at).is_prose && statements.at(at).topic != 0;
+    let named: Vec<_> = slot.iter().filter(is_whole).map(|&at| (0, at)).collect();
+    let mut across = Vec::new();
+    judge_group(notes, statements, &named, &mut across);
+    found.extend(across.into_iter().filter_map(|finding| match finding {
+        Finding::Stale { old, new, .. } | Finding::Conflict { old, new, ground: Ground::Unordered }
+            if statements.at(old).topic != statements.at(new).topic =>
+        {
+            Some(Finding::Conflict { old, new, ground: Ground::Elsewhere })
+        }
+        _ => None,
+    }));
 }
 
 /// The statements that give a slot one value, or deny it that value.

@@ -187,7 +187,7 @@ fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (V
         let mut earlier = Earlier::default();
         reader.read(notes.text(note as u32), |sentence| {
             let first = terms.len() as u32;
-            push_terms(&sentence.terms, &mut terms);
+            push_terms(sentence, &mut terms);
             list.push(statement(notes, note as u32, sentence, &earlier, (first, terms.len() as u32)));
             earlier.add(sentence);
         });
@@ -217,7 +217,8 @@ impl Earlier {
     }
 }
 
-fn push_terms(tokens: &[Token], terms: &mut Vec<Term>) {
+fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) {
+    let (tokens, renames) = (&sentence.terms, sentence.cues.contains(Cues::RENAMES));
     let optional = Class::LIGHT
         | Class::ROLE
         | Class::TODO
@@ -225,7 +226,8 @@ fn push_terms(tokens: &[Token], terms: &mut Vec<Term>) {
         | Class::SHIFT
         | Class::ATTRIBUTE
         | Class::USER
-        | Class::PRONOUN;
+        | Class::PRONOUN
+        | Class::HEDGE;
     let has_measure = tokens.iter().any(|token| token.has(Marks::VALUE) && token.is_quantity());
     for token in tokens.iter().filter(|token| token.is_content()) {
         // The parts of `report-service` are common, and the whole is rare.
@@ -235,7 +237,8 @@ fn push_terms(tokens: &[Token], terms: &mut Vec<Term>) {
             continue;
         }
         let is_optional = token.is(optional)
-            || token.has(Marks::FORMER | Marks::FRAME)
+            || token.has(Marks::FRAME)
+            || token.has(Marks::FORMER) && !renames
             || token.is(Class::VERB) && !token.is(Class::NOUN) && has_measure;
         let is_ordinary = token.kind == Kind::Word && dream_language::may_be_misspelt(token);
         terms.push(Term(
@@ -321,7 +324,7 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
             .count()
             * 2
             >= sentence.terms.iter().filter(|term| term.is_content()).count(),
-        travels: is_named || !is_short && (under == 0 && (is_full || earlier.opening == 0)),
+        travels: is_named || !is_short && (is_full && !sentence.classes.contains(Class::COLON) || topic == 0),
     }
 }
 

@@ -1,11 +1,8 @@
 //! What the headings, parent items and file name above an entry say that it is about.
 
-use std::hash::BuildHasher;
-
 use dream_language::{Class, Cues, Inflection, Kind, Marks, Reader, Token, combine};
 use dream_store::{Context, Entry, Memory};
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 /// The words of some labels that name a thing. "Notes" and dates name nothing.
 #[derive(Default)]
@@ -18,8 +15,6 @@ struct Naming {
     subject: u64,
     /// The more telling words of the two innermost labels that have any.
     closest: [Vec<u32>; 2],
-    /// The key of all labels but the last.
-    parent: u64,
     stage: Stage,
 }
 
@@ -74,8 +69,7 @@ fn words_of_path(path: &str) -> String {
 
 impl Naming {
     fn read(reader: &mut Reader, context: &Context) -> Self {
-        let outer = &context.labels[..context.labels.len().saturating_sub(1)];
-        let mut naming = Self { parent: FxBuildHasher.hash_one(outer), ..Self::default() };
+        let mut naming = Self::default();
         for label in &context.labels {
             reader.read(label, |sentence| {
                 if context.names_subject {
@@ -84,7 +78,11 @@ impl Naming {
                 }
                 let terms = &sentence.terms;
                 let is_word = |term: &Token| {
-                    term.is_content() && !term.is(Class::FILING) && term.kind != Kind::Symbol && !term.is_quantity()
+                    term.is_content()
+                        && !term.is(Class::FILING)
+                        && term.kind != Kind::Symbol
+                        && !term.is_quantity()
+                        && term.span().len() > usize::from(terms.len() == 1)
                 };
                 // "Node 3" and "Phase 2" are things, and "Notes 3" is not.
                 let is_numbered = terms.iter().any(is_word);
@@ -134,8 +132,9 @@ impl<'a> Topic<'a> {
         let shared = self.words().zip(other.words()).take_while(|(a, b)| a == b).count();
         let is_own = |word: &&u32| !self.words().take(shared).any(|above| above == **word);
         let closest = |topic: Self| topic.context.closest.iter().flatten();
-        // Siblings such as "Billing worker" and "Billing API" are there to tell two things apart.
-        let are_siblings = std::ptr::eq(self.file, other.file) && self.context.parent == other.context.parent;
+        // Two headings of one file, or two files with telling names, are there to tell two things apart.
+        let are_siblings =
+            std::ptr::eq(self.file, other.file) || !self.file.words.is_empty() && !other.file.words.is_empty();
         !are_siblings && closest(self).filter(is_own).any(|word| closest(other).any(|other| other == word))
     }
 

@@ -51,7 +51,6 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
         };
     }
     let says_less = new.signature & !old.signature == 0;
-    let is_description = |claim: &Claim| claim.shape == Shape::Description;
     let are_alike = old.family != 0 && old.family == new.family;
     match old.holds.min(new.holds) {
         _ if old.negated || new.negated || says_less => Verdict::Distinct,
@@ -63,15 +62,27 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
         {
             Verdict::Distinct
         }
-        Holds::Unknown if is_description(old) != is_description(new) && !is_change => Verdict::Distinct,
-        Holds::Unknown if !is_change && !are_alike && (is_description(old) || old.cues.contains(Cues::SAYS_MORE)) => {
+        Holds::Unknown if old.shape != new.shape && !are_alike => Verdict::Distinct,
+        Holds::Unknown if !is_change && !are_alike && !is_worth_reporting(old, new) => Verdict::Distinct,
+        Holds::Unknown if !is_change && !are_alike => Verdict::Conflict(Ground::MaybeSeveral),
+        // "In Porto" and "in a flat share" can both be true.
+        _ if old.cues.contains(Cues::PLACE)
+            && (old.shape == Shape::Plain) != (new.shape == Shape::Plain)
+            && !is_change =>
+        {
             Verdict::Distinct
         }
-        Holds::Unknown if !is_change && !are_alike => Verdict::Conflict(Ground::MaybeSeveral),
         // A town that the lexicon does not know may lie in that country.
         _ if new.shape == Shape::Region && old.family == 0 && !is_change => Verdict::Conflict(Ground::MaybeSeveral),
         _ => unless_more_is_said(old, new, if is_change { Ground::StatedChange } else { Ground::NewerValue }),
     }
+}
+
+/// Two names or numbers for one thing look like a disagreement. Two remarks under one label do not.
+fn is_worth_reporting(old: &Claim, new: &Claim) -> bool {
+    let is_definite =
+        |claim: &Claim| matches!(claim.shape, Shape::Named | Shape::Quantity) && !claim.cues.contains(Cues::SAYS_MORE);
+    is_definite(old) && is_definite(new) && old.cues.contains(Cues::FULL_SUBJECT)
 }
 
 fn unless_more_is_said(old: &Claim, new: &Claim, ground: Ground) -> Verdict {

@@ -1,6 +1,7 @@
 //! What a sentence says: a slot, the value that it gives it, and how many values the slot holds.
 
-use crate::data::{Cardinality, Tense};
+use crate::cardinality::{Holds, Slot};
+use crate::data::Tense;
 use crate::hash::combine;
 use crate::lexicon::Lexicon;
 use crate::matcher::{self, Match};
@@ -9,18 +10,6 @@ use crate::phrase::{self, Head};
 use crate::token::sequence;
 use crate::value::{self, Shape, Value};
 use crate::{Class, Cues, Inflection, Kind, Marks, Mood, Sentence, Token};
-
-/// How many values a slot holds at a time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Holds {
-    /// Values add up.
-    #[default]
-    Many,
-    /// Often one, but nothing proves it.
-    Unknown,
-    /// A new value replaces the old.
-    One,
-}
 
 /// What a sentence says. One that no pattern reads is a slot with no value, which can only be affirmed or denied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -210,13 +199,23 @@ fn from_match(
     slot = combine(slot, if is_rival { value.family.into() } else { sort });
 
     let former = captured(Role::Former).next().map(gist);
-    let holds = holds(pattern.holds, subject.as_ref(), value.shape, captured(Role::Value).next().map_or(0, <[_]>::len));
+    let phrase = captured(Role::Subject).next().unwrap_or_default();
+    let value_terms = captured(Role::Value).next().unwrap_or_default();
+    let holds = Slot {
+        phrase,
+        noun: subject.as_ref(),
+        value: value_terms,
+        shape: value.shape,
+        has_rest: found.end < head.len(),
+    }
+    .holds(pattern.holds);
     let lasts = pattern.tense == Tense::Lasting || subject.is_some_and(|subject| subject.has(Class::LASTING));
     if former.is_some() {
         sentence.cues |= Cues::NAMES_FORMER;
     }
     let is_told = matches!(sentence.mood, Mood::Fact | Mood::Event);
     sentence.cues.set(Cues::LASTING, lasts);
+    sentence.cues.set(Cues::PLACE, is_place);
     sentence.cues.set(Cues::RENAMES, pattern.tense == Tense::Rename);
     if is_change && is_told {
         sentence.cues |= Cues::CHANGED;
@@ -240,55 +239,5 @@ fn lift_date(sentence: &mut Sentence, rest: usize) {
     if sentence.head()[rest..].iter().all(is_date) {
         sentence.head_len = rest;
         sentence.classes -= Class::DEICTIC;
-    }
-}
-
-fn holds(declared: Cardinality, subject: Option<&Head<'_>>, shape: Shape, value_terms: usize) -> Holds {
-    let is_vague = subject.is_some_and(|subject| subject.is_one_of_many());
-    let by_noun = |subject: &Head<'_>, is_key: bool| {
-        let is_attribute = subject.has(Class::SINGLING) || subject.noun.is(Class::ATTRIBUTE) && !subject.is_plural();
-        let is_setting = is_key
-            && value_terms == 1
-            && (subject.noun.kind == Kind::Code
-                || subject.words.len() == 1
-                    && subject.noun.kind == Kind::Word
-                    && !subject.noun.is(Class::VERB)
-                    && !subject.noun.has(Marks::INITIAL));
-        let is_described = subject.is_owned || subject.words.len() > 1 && (subject.is_definite() || is_key);
-        match shape {
-            _ if is_vague => Holds::Many,
-            Shape::Quantity => Holds::One,
-            Shape::Description if is_key && is_attribute && value_terms == 1 => Holds::One,
-            Shape::Description if is_attribute || is_key => Holds::Unknown,
-            Shape::Description => Holds::Many,
-            _ if is_attribute && (value_terms <= 4 || shape != Shape::Plain) => Holds::One,
-            _ if subject.is_plural() => {
-                if is_key {
-                    Holds::Unknown
-                } else {
-                    Holds::Many
-                }
-            }
-            _ if is_setting => Holds::One,
-            Shape::Named
-                if is_described && !is_key && subject.noun.kind != Kind::Name && !subject.noun.is(Class::PERSON) =>
-            {
-                Holds::One
-            }
-            Shape::Named if subject.noun.kind != Kind::Name || is_key => Holds::Unknown,
-            Shape::Plain if subject.is_owned || is_key => Holds::Unknown,
-            _ => Holds::Many,
-        }
-    };
-    match (declared, subject) {
-        (Cardinality::Many, _) => Holds::Many,
-        (Cardinality::ByNoun | Cardinality::ByKey, Some(subject)) => by_noun(subject, declared == Cardinality::ByKey),
-        (Cardinality::ByNoun | Cardinality::ByKey, None) => Holds::Many,
-        // "My friend lives in Porto" may be another friend each time.
-        (_, Some(subject)) if subject.words[0].has(Marks::INDEFINITE) || is_vague && subject.noun.is(Class::PERSON) => {
-            Holds::Many
-        }
-        (Cardinality::Unknown, _) => Holds::Unknown,
-        (Cardinality::One, _) => Holds::One,
     }
 }

@@ -78,7 +78,7 @@ bitflags::bitflags! {
         const PERSON = 1 << 35;
         /// A noun for something of which a subject has one: "port".
         const ATTRIBUTE = 1 << 36;
-        /// A noun of which a subject has several, or a verb whose objects add up: "dependency", "support".
+        /// A noun of which a subject has several: "dependency".
         const MANY = 1 << 37;
         /// Picks one out of many: "default", "favourite".
         const SINGLING = 1 << 38;
@@ -130,6 +130,8 @@ bitflags::bitflags! {
         const SITE = 1 << 61;
         /// Makes the order of a list count: "then".
         const SEQUENCE = 1 << 62;
+        /// A verb whose objects add up: "support".
+        const ACCUMULATING = 1 << 63;
     }
 }
 

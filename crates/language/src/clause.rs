@@ -71,7 +71,11 @@ fn move_fronted_phrase(sentence: &mut Sentence) {
             comma
         }
         _ if is_when => usize::from(opens_clause(second)),
-        _ => 2 * usize::from(opens_clause(third) && second.is_content()),
+        _ => {
+            2 * usize::from(
+                second.is_content() && (opens_clause(third) || second.is_quantity() && third.kind == Kind::Name),
+            )
+        }
     };
     sentence.terms[..sentence.head_len].rotate_left(length);
 }
@@ -91,7 +95,7 @@ fn find_tail(sentence: &mut Sentence) {
             sentence.head_len = at;
             return;
         }
-        has_verb |= term.is(Class::VERB | Class::COPULA | Class::COLON | Class::DASH);
+        has_verb |= term.is(Class::VERB) && term.is_finite() || term.is(Class::COPULA | Class::COLON | Class::DASH);
     }
 }
 
@@ -232,11 +236,10 @@ fn take_owner(sentence: &mut Sentence) {
     sentence.owner = if owner { Owner::User } else { Owner::Project };
     sentence.terms.drain(range.clone());
     sentence.head_len -= range.len();
-    if let Some(owned) = sentence
-        .terms
-        .get_mut(range.start)
-        .filter(|next| is_followed && (range.start > 0 || range.len() > 1 || !next.is(Class::VERB)))
-    {
+    if let Some(owned) = sentence.terms.get_mut(range.start).filter(|next| {
+        is_followed
+            && (range.start > 0 || range.len() > 1 || !next.is(Class::VERB) && next.inflection != Inflection::Past)
+    }) {
         owned.marks |= Marks::DEFINITE;
     }
 }

@@ -15,6 +15,7 @@
 //! ```
 
 mod annotate;
+mod cardinality;
 mod claim;
 mod class;
 mod clause;
@@ -34,7 +35,8 @@ mod value;
 
 use std::ops::Range;
 
-pub use claim::{Claim, Holds};
+pub use cardinality::Holds;
+pub use claim::Claim;
 pub use class::Class;
 pub use hash::{bits, combine};
 pub use pattern::PatternId;

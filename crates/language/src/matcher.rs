@@ -170,7 +170,7 @@ impl Search<'_> {
     fn measures(&self, at: usize) -> bool {
         let (before, term, after) = (&self.terms[..at], &self.terms[at], self.terms.get(at + 1));
         let previous = before.last();
-        if before.iter().any(|term| term.is(Class::MANY) && term.is(Class::VERB))
+        if before.iter().any(|term| term.is(Class::ACCUMULATING) && term.is_finite())
             || term.has(Marks::DEFINITE | Marks::INDEFINITE)
         {
             return false;
@@ -180,11 +180,19 @@ impl Search<'_> {
             Kind::Number if term.family != 0 => !(term.has(Marks::KNOWN) && after.is_some_and(Token::is_content)),
             Kind::Number | Kind::Version => {
                 let is_counted = |noun: &Token| {
-                    noun.inflection == Inflection::Plural || noun.is(Class::NOUN) && !noun.is(Class::VERB)
+                    noun.inflection == Inflection::Plural
+                        || noun.is(Class::NOUN)
+                            && (!noun.is(Class::VERB) || previous.is_some_and(|verb| verb.is(Class::LIGHT)))
                 };
                 let counts = self.terms[at + 1..].iter().take(2).take_while(|next| next.is_content()).any(is_counted);
                 let is_set = |word: &Token| {
-                    word.is(Class::ATTRIBUTE) || word.is_named() && (word.family != 0 || term.kind == Kind::Version)
+                    let is_setting = word.is(Class::ATTRIBUTE) && (!word.has(Marks::DEFINITE) || before.len() == 1);
+                    // "Requires Node 22" sets a version, and "is tested against Node 22" names one of several.
+                    let is_bound = before
+                        .iter()
+                        .rfind(|term| term.is(Class::VERB) && term.is_finite() || term.inflection == Inflection::Past)
+                        .is_none_or(|verb| verb.is(Class::LIGHT | Class::CHOOSING));
+                    is_bound && (is_setting || word.is_named() && (word.family != 0 || term.kind == Kind::Version))
                 };
                 previous.is_some_and(|word| !word.is(Class::NUMBERED) && (is_set(word) || counts && !word.is_named()))
             }
@@ -195,7 +203,8 @@ impl Search<'_> {
 
 /// Whether the terms can be the whole subject of the clause's main verb.
 fn is_subject(terms: &[Token]) -> bool {
-    terms.last().is_some_and(Token::is_content)
+    !matches!(terms, [.., link, last] if link.is(Class::PREPOSITION) && last.is(Class::USER | Class::PRONOUN))
+        && terms.last().is_some_and(Token::is_content)
         && !has_open_clause(terms)
         && !terms.iter().any(|term| term.is(Class::COPULA))
 }

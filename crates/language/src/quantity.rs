@@ -212,7 +212,10 @@ fn measure_key(amount: u64, dimension: u16) -> u64 {
 fn amount(written: &str) -> Option<f64> {
     let mut groups = written.split('.').next()?.split(',');
     let has_leading_zero = groups.next().is_some_and(|first| first.len() > 1 && first.starts_with('0'));
-    let is_plain = !has_leading_zero && groups.all(|group| group.len() == 3) && written.len() <= MAX_DIGITS;
+    // 1.500 is one and a half in one country and fifteen hundred in the next.
+    let is_ambiguous = written.split_once('.').is_some_and(|(whole, fraction)| fraction.len() == 3 && whole != "0");
+    let is_plain =
+        !has_leading_zero && !is_ambiguous && groups.all(|group| group.len() == 3) && written.len() <= MAX_DIGITS;
     is_plain.then(|| written.replace(',', "").parse().ok()).flatten()
 }
 

@@ -136,6 +136,7 @@ impl<'a> Scanner<'a> {
             [b'/' | b'\\', ..] => Some((OTHER, 1)),
             [b':', b':', ..] if goes_on(2) => Some((OTHER, 2)),
             [b':' | b'@', ..] if goes_on(1) => Some((OTHER, 1)),
+            [b'+', ..] if goes_on(1) && !is_numeric => Some((OTHER, 1)),
             [b',', b'0'..=b'9', ..] if is_numeric => Some((DOT, 1)),
             [b'(', b')', ..] | [b'+', b'+', ..] => Some((OTHER, 2)),
             [b'#', ..] if !is_numeric => Some((OTHER, 1)),

@@ -69,6 +69,8 @@ bitflags::bitflags! {
         const LASTING = 1 << 13;
         /// It gives a thing a new name, wherever the old one is used.
         const RENAMES = 1 << 14;
+        /// Its value is a place.
+        const PLACE = 1 << 15;
     }
 }
 
@@ -114,7 +116,9 @@ impl Sentence {
         terms.clear();
         *self = Self { span, terms, ..Self::default() };
         let tokens = self.skip_openers(tokens);
-        self.collect_terms(tokens);
+        let said = without_reporter(tokens);
+        self.fullness = (tokens.len() - said.len()) as u32;
+        self.collect_terms(said);
         crate::clause::arrange(self);
         self.classes = self.head().iter().fold(Class::empty(), |classes, term| classes | term.class);
         self.mood = self.find_mood();
@@ -164,6 +168,7 @@ impl Sentence {
         while let Some(&token) = tokens.get(at) {
             at += 1;
             if token.is(Class::ATTRIBUTION)
+                && (at > 1 || !token.is(Class::VERB))
                 && let Some(end) = attribution_end(tokens, at - 1)
             {
                 self.fullness += (end - at) as u32;
@@ -171,7 +176,10 @@ impl Sentence {
                 at = end;
                 continue;
             }
-            if token.kind == Kind::Punctuation && token.class.is_empty() {
+            if token.kind == Kind::Punctuation
+                && (token.class.is_empty()
+                    || self.terms.is_empty() && token.is(Class::COMMA | Class::COLON | Class::DASH))
+            {
                 continue;
             }
             if token.kind != Kind::Punctuation && !token.is(Class::FILLER) {
@@ -214,9 +222,11 @@ impl Sentence {
     /// Turns an article, filler, negator or auxiliary into marks and cues. False if it is a term after all.
     fn drops(&mut self, token: &Token, rest: &[Token], pending: &mut Marks) -> bool {
         let skipped = Class::FILLER | Class::NEGATOR;
-        let next = rest.iter().take(4).find(|next| !next.is(skipped) || next.is(Class::COPULA));
+        let next = rest.iter().take(4).find(|next| !next.is(skipped) || next.is(Class::COPULA | Class::AUXILIARY));
         // "Has moved" against "has a car", and "stopped smoking" against "stopped the job".
         let helps = |next: &Token| match token.is(Class::CHANGE) {
+            // "My new address" is my address.
+            true if token.is(Class::ADJECTIVE) => next.is(Class::ATTRIBUTE),
             true => next.inflection == Inflection::Gerund,
             false => next.inflection == Inflection::Past || next.is(Class::COPULA),
         };
@@ -290,9 +300,7 @@ impl Sentence {
         let main =
             &head[..head.iter().skip(1).position(|term| term.is(Class::CONDITION)).map_or(head.len(), |at| at + 1)];
         let is_past = match main.iter().find(|term| term.is(Class::COPULA)) {
-            Some(copula) if main[0].inflection != Inflection::Past || main[0].has(Marks::DEFINITE) => {
-                copula.inflection == Inflection::Past
-            }
+            Some(copula) if !opens_with_verb(main) => copula.inflection == Inflection::Past,
             // "Cached queries: …" is a label, and "Queries cached: …" is an event.
             _ if let Some(colon) = main.iter().position(|term| term.is(Class::COLON)) => {
                 main[..colon].last().is_some_and(is_past_verb)
@@ -332,12 +340,48 @@ impl Sentence {
     }
 }
 
+/// "Checked that the port is open" does, and "required coverage is 80%" does not.
+fn opens_with_verb(clause: &[Token]) -> bool {
+    let takes_object =
+        |term: &Token| term.has(Marks::DEFINITE | Marks::INDEFINITE) || !term.is_content() || term.is(Class::CONDITION);
+    is_past_verb(&clause[0]) && clause[1..].iter().take_while(|term| !term.is(Class::COPULA)).any(takes_object)
+}
+
 fn is_past_verb(term: &Token) -> bool {
     term.inflection == Inflection::Past && !term.has(Marks::DEFINITE | Marks::INDEFINITE) && !term.is(Class::ADJECTIVE)
 }
 
 fn is_bare_verb(term: &Token) -> bool {
     term.is(Class::VERB) && term.inflection == Inflection::Base && !term.has(Marks::DEFINITE | Marks::INDEFINITE)
+}
+
+/// The tokens without an opening "the README says" or a closing ", Dana says".
+fn without_reporter(tokens: &[Token]) -> &[Token] {
+    const MAX_REPORTER: usize = 4;
+    let reports =
+        |token: &Token| token.class.contains(Class::ATTRIBUTION | Class::VERB) && token.inflection != Inflection::Base;
+    let Some(verb) = tokens.iter().position(reports) else { return tokens };
+    let is_source = |words: &[Token]| {
+        (1..=MAX_REPORTER).contains(&words.len())
+            && words.iter().all(|word| {
+                word.is_content() && !word.is(Class::NEGATOR | Class::HEDGE | Class::CONDITION | Class::PARTIAL)
+            })
+    };
+    let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
+    match after {
+        [link, said @ ..] if link.is(Class::RELATIVE) && is_source(before) => said,
+        _ if is_source(before)
+            && after.iter().skip(1).any(|token| token.is(Class::COPULA))
+            && !after[0].is(Class::PRONOUN) =>
+        {
+            after
+        }
+        _ if after.iter().all(|token| token.kind == Kind::Punctuation) => {
+            let comma = before.iter().rposition(|token| token.is(Class::COMMA));
+            comma.filter(|&comma| is_source(&before[comma + 1..])).map_or(tokens, |comma| &before[..comma])
+        }
+        _ => tokens,
+    }
 }
 
 /// Where the attribution that starts at `at` ends, if it is set off. "Sort according to size" is not.

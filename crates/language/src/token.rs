@@ -169,6 +169,12 @@ impl Token {
                 && matches!(self.inflection, Inflection::Base | Inflection::Plural)
     }
 
+    /// Whether, if it is a verb at all, it can be the clause's verb where it stands.
+    #[inline]
+    pub(crate) fn is_finite(&self) -> bool {
+        !self.has(Marks::DEFINITE | Marks::INDEFINITE) && self.inflection != Inflection::Gerund
+    }
+
     /// Its key with what else changes its meaning: "fix", "fixed" and "not fixed" are three things.
     #[inline]
     pub(crate) fn meaning(&self) -> u64 {

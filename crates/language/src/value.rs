@@ -48,7 +48,10 @@ pub(crate) fn is_simple(terms: &[Token]) -> bool {
         let is_link = terms[at].is(Class::AND | Class::COMMA) || terms[at].is_genitive() || joins_times;
         is_link && at + 1 < terms.len()
     };
-    (1..=MAX_VALUE_TERMS).contains(&terms.len())
+    let is_predicate =
+        terms.len() > 1 && terms[0].is(Class::VERB) && terms[0].inflection == Inflection::Past && terms[1].is_named();
+    !is_predicate
+        && (1..=MAX_VALUE_TERMS).contains(&terms.len())
         && (0..terms.len()).all(|at| !terms[at].is(barred) || at > 0 && is_inner(at))
 }
 
@@ -80,11 +83,15 @@ impl Value {
                 && (term.is(Class::ADJECTIVE | Class::VAGUE) && !term.is(Class::RIVAL)
                     || term.inflection == Inflection::Past)
         };
-        let shape = if first.is_quantity() && !terms[1..].iter().any(|term| term.kind == Kind::Name) {
+        let shape = if first.is_time() && !content().all(Token::is_quantity) {
+            Shape::Description
+        } else if first.is_quantity() && !terms[1..].iter().any(|term| term.kind == Kind::Name) {
             Shape::Quantity
         } else if is_place && terms.len() == 1 && first.is(Class::REGION) {
             Shape::Region
-        } else if content().any(Token::is_named) && (first.is_named() || !first.has(Marks::INDEFINITE)) {
+        } else if content().any(|term| term.is_named() || is_place && term.family != 0)
+            && (first.is_named() || !first.has(Marks::INDEFINITE))
+        {
             Shape::Named
         } else if first.has(Marks::INDEFINITE) || terms.last().is_some_and(is_descriptive) {
             Shape::Description

@@ -179,6 +179,13 @@ impl<'a> Lemmas<'a> {
         for (form, word) in &forms {
             insert(lexicon, form, *word);
         }
+        // Both beat a misspelling.
+        let spellings = self.list.iter().map(|lemma| lemma.text).chain(forms.iter().map(|(form, _)| form.as_str()));
+        for (text, squeezed) in spellings.filter_map(|text| Some((text, spelling::squeezed(text.as_bytes())?))) {
+            let word =
+                lexicon.homographs(lexicon.spelling(hash::exact(text.as_bytes())).word).last().map(|(_, word)| *word);
+            word.into_iter().for_each(|word| link(lexicon, hash::exact(&squeezed), Word { next: 0, ..word }));
+        }
     }
 }
 
@@ -210,9 +217,6 @@ fn inflect((text, lemma): (&str, &Lemma<'_>), forms: &Lists, mut emit: impl FnMu
 fn insert(lexicon: &mut Lexicon, text: &str, word: Word) {
     if text.bytes().all(|byte| byte.is_ascii_lowercase()) {
         link(lexicon, hash::exact(text.as_bytes()), word);
-        if let Some(squeezed) = spelling::squeezed(text.as_bytes()) {
-            link(lexicon, hash::exact(&squeezed), word);
-        }
         return;
     }
     // A capital in a unit is there because it counts: Mb is not MB.
@@ -229,7 +233,7 @@ fn insert(lexicon: &mut Lexicon, text: &str, word: Word) {
     link(lexicon, phrase.unwrap_or_else(|| panic!("{text:?} has no tokens")), word);
 }
 
-fn link(lexicon: &mut Lexicon, surface: u64, word: Word) {
+fn link(lexicon: &mut Lexicon, surface: u64, mut word: Word) {
     let last = lexicon.homographs(lexicon.spelling(surface).word).last().map(|(at, last)| (at, last.language));
     let number = lexicon.words.len() as u32;
     match last {
@@ -246,7 +250,19 @@ fn link(lexicon: &mut Lexicon, surface: u64, word: Word) {
             }
             return;
         }
-        Some((at, _)) => lexicon.words[at as usize].next = number,
+        Some((at, _)) => {
+            lexicon.words[at as usize].next = number;
+            // A language adds to what all languages share.
+            if let shared @ Word { language: 0, .. } = lexicon.words[lexicon.spelling(surface).word as usize] {
+                let figure = if word.figure == Figure::None && !word.class.intersects(Class::GRAMMAR) {
+                    shared.figure
+                } else {
+                    word.figure
+                };
+                word =
+                    Word { class: word.class | shared.class, family: word.family.max(shared.family), figure, ..word };
+            }
+        }
         None => lexicon.spellings.entry(surface).or_default().word = number,
     }
     lexicon.words.push(word);

@@ -1,0 +1,82 @@
+//! Whether a slot holds one value, as far as its pattern, its noun and the shape of its value show.
+
+use crate::data::Cardinality;
+use crate::phrase::Head;
+use crate::{Class, Kind, Marks, Shape, Token};
+
+/// More ordinary words than this describe a thing and do not name one.
+const MAX_PLAIN_VALUE: usize = 4;
+
+/// How many values a slot holds at a time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    /// Values add up.
+    #[default]
+    Many,
+    /// Often one, but nothing proves it.
+    Unknown,
+    /// A new value replaces the old.
+    One,
+}
+
+/// What a pattern captured.
+pub(crate) struct Slot<'a> {
+    /// The first part of the subject.
+    pub phrase: &'a [Token],
+    /// The head of its last part.
+    pub noun: Option<&'a Head<'a>>,
+    pub value: &'a [Token],
+    pub shape: Shape,
+    /// More words follow the value.
+    pub has_rest: bool,
+}
+
+impl Slot<'_> {
+    pub(crate) fn holds(&self, declared: Cardinality) -> Holds {
+        // "A customer" and "my friend" may be someone else each time.
+        let is_anyone = self.phrase.first().is_some_and(|first| first.has(Marks::INDEFINITE))
+            || self.noun.is_some_and(|head| head.noun.is(Class::PERSON) && head.is_one_of_many());
+        match (declared, self.noun) {
+            _ if is_anyone => Holds::Many,
+            (Cardinality::One, _) => Holds::One,
+            (Cardinality::Unknown, _) => Holds::Unknown,
+            (Cardinality::ByNoun | Cardinality::ByKey, Some(head)) => {
+                self.by_noun(head, declared == Cardinality::ByKey)
+            }
+            _ => Holds::Many,
+        }
+    }
+
+    fn by_noun(&self, head: &Head<'_>, is_key: bool) -> Holds {
+        let noun = head.noun;
+        let is_attribute = head.has(Class::SINGLING) || noun.is(Class::ATTRIBUTE) && !head.is_plural();
+        // `theme: nord` is a setting, and "Prerequisite: jq" is a remark.
+        let is_identifier = noun.kind == Kind::Code
+            || self.phrase.len() == 1
+                && noun.kind == Kind::Word
+                && noun.family == 0
+                && !noun.is(Class::VERB)
+                && !noun.has(Marks::INITIAL);
+        let is_setting = is_key && is_identifier && self.value.len() == 1 && !self.has_rest;
+        let is_singled_out = head.is_owned || head.words.len() > 1 && head.is_definite();
+        match self.shape {
+            _ if head.is_one_of_many() => Holds::Many,
+            // "Open on Monday for deliveries" leaves room for other days.
+            Shape::Quantity if self.has_rest && self.value[0].is_time() && !is_attribute => Holds::Unknown,
+            Shape::Quantity => Holds::One,
+            Shape::Description if is_key && is_attribute && self.value.len() == 1 => Holds::One,
+            Shape::Description if is_attribute || is_key => Holds::Unknown,
+            Shape::Description => Holds::Many,
+            Shape::Plain if is_attribute && self.value.len() > MAX_PLAIN_VALUE => Holds::Unknown,
+            _ if is_attribute => Holds::One,
+            _ if head.is_plural() && !is_key => Holds::Many,
+            _ if is_setting && !head.is_plural() => Holds::One,
+            Shape::Named if is_singled_out && !is_key && noun.kind != Kind::Name && !noun.is(Class::PERSON) => {
+                Holds::One
+            }
+            Shape::Named if noun.kind != Kind::Name => Holds::Unknown,
+            _ if head.is_owned || is_key => Holds::Unknown,
+            _ => Holds::Many,
+        }
+    }
+}
