@@ -218,7 +218,10 @@ impl Gap<'_> {
     fn adds_modifier(&self) -> bool {
         let is_word =
             |item: &Item<'_>| !item.opens_phrase() && !item.token.is_quantity() && item.token.kind != Kind::Symbol;
-        let are_one_phrase = self.extra.iter().all(is_word)
+        // "A structured [setting for better] reasoning" still leads to the same noun.
+        let is_inner_link =
+            |at: usize| self.is_specific && at > 0 && at + 1 < self.extra.len() && self.extra[at].token.is(Class::OF);
+        let are_one_phrase = self.extra.iter().enumerate().all(|(at, item)| is_word(item) || is_inner_link(at))
             && self.extra[1..].iter().all(|item| item.after.is_empty() || item.is_listed());
         let precedes = self.after.is_some_and(|next| next.after.is_empty() && !next.opens_phrase());
         // "New York" is not York, and "Apple Bank" is not Apple.

@@ -134,7 +134,7 @@ pub(crate) fn is_digest(narrow: &Reading<'_>, wide: &Reading<'_>) -> bool {
         .map(|reading| reading.sentence.terms.iter().filter(|term| term.is_content()).collect::<Vec<_>>());
     let acts = |term: &Token| {
         term.is(Class::COPULA | Class::RELATIVE | Class::SEQUENCE)
-            || term.kind == Kind::Symbol
+            || term.kind == Kind::Symbol && term.is_content()
             || term.has(Marks::UNSPACED)
     };
     let is_labelled = [narrow, wide]

@@ -132,9 +132,9 @@ impl<'a> Topic<'a> {
         let shared = self.words().zip(other.words()).take_while(|(a, b)| a == b).count();
         let is_own = |word: &&u32| !self.words().take(shared).any(|above| above == **word);
         let closest = |topic: Self| topic.context.closest.iter().flatten();
+        let has_own = |own: Self, other: Self| own.file.words.iter().any(|word| !other.file.words.contains(word));
         // Two headings of one file, or two files with telling names, are there to tell two things apart.
-        let are_siblings =
-            std::ptr::eq(self.file, other.file) || !self.file.words.is_empty() && !other.file.words.is_empty();
+        let are_siblings = std::ptr::eq(self.file, other.file) || has_own(self, other) && has_own(other, self);
         !are_siblings && closest(self).filter(is_own).any(|word| closest(other).any(|other| other == word))
     }
 
