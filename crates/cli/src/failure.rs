@@ -50,7 +50,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     };
     terminal::fail(format_args!("{error:#}"));
     if let Some(hint) = hint {
-        terminal::tell("hint", hint);
+        terminal::hint(hint);
     }
     ExitCode::from(code)
 }

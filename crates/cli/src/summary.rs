@@ -136,7 +136,7 @@ pub fn pass_on(Outcome { remarks, manifest, .. }: &Outcome, verbose: bool) {
         terminal::warn(format_args!(
             "the store has several users, so nothing was learned from {sessions} none ({first})"
         ));
-        terminal::tell("hint", "pass --user ID, or give the messages a user_id field");
+        terminal::hint("pass --user ID, or give the messages a user_id field");
     }
     for Load { file, unit, limit, size } in manifest.summary.loads.iter().filter(|load| load.size.after > load.limit) {
         let (size, limit) = (grouped(size.after), grouped(*limit));
@@ -152,6 +152,6 @@ pub fn warn_of_heavy_loss(summary: &Summary, out: &Path) {
         let (retired, all) = (grouped(summary.retired), grouped(summary.entries.before));
         let percent = summary.retired_percent();
         terminal::warn(format_args!("THIS DREAM RETIRES {percent:.0}% OF THE STORE ({retired} of {all} entries)"));
-        terminal::tell("hint", format_args!("read `dream diff {}` before you adopt it", argument(out)));
+        terminal::hint(format_args!("read `dream diff {}` before you adopt it", argument(out)));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use dream_review::text::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, counted, grouped, printable};
 
@@ -26,9 +27,23 @@ pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(writeln!(io::stdout(), "{}", serde_json::to_string(value)?)?)
 }
 
+static IS_HUSHED: AtomicBool = AtomicBool::new(false);
+
+/// Silences [`tell`] for the rest of the process.
+pub fn hush() {
+    IS_HUSHED.store(true, Relaxed);
+}
+
 /// Prints `label: message` to stderr.
 pub fn tell(label: &str, message: impl Display) {
-    labelled(CYAN, label, message);
+    if !IS_HUSHED.load(Relaxed) {
+        labelled(CYAN, label, message);
+    }
+}
+
+/// Prints to stderr what to do about a warning or an error.
+pub fn hint(message: impl Display) {
+    labelled(CYAN, "hint", message);
 }
 
 /// Prints a warning to stderr.

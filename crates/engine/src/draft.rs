@@ -56,8 +56,8 @@ impl<'a> Draft<'a> {
         Self { input, changes, patch, folds_blocks }
     }
 
-    /// Forgets the changes that are not in effect, and counts them.
-    pub fn drop_idle_changes(&mut self) -> usize {
+    /// Forgets the changes that are not in effect.
+    pub fn drop_idle_changes(&mut self) {
         let positions = (0..).zip(&self.changes);
         let idle: Vec<u32> = positions.filter(|(_, change)| !change.status.is_in_effect()).map(|(at, _)| at).collect();
         if !idle.is_empty() {
@@ -66,7 +66,6 @@ impl<'a> Draft<'a> {
                 splice.edit -= idle.partition_point(|&position| position < splice.edit) as u32;
             }
         }
-        idle.len()
     }
 
     /// The counts that follow from the changes.

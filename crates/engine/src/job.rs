@@ -99,8 +99,7 @@ impl Input {
             dates::take_from_documents(&mut parsed.memory);
         }
 
-        let mut lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
-        ledger.consider(&mut lessons.learned.insights, &parsed.memory);
+        let lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
 
         job.enter(Stage::Planning)?;
         let preserved = options.directions.preserved(&parsed.memory);
@@ -113,17 +112,24 @@ impl Input {
             ledger.keep_times(&mut parsed.memory);
             plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
         }
+        ledger.restate(&plan.restated, &parsed.memory, &lessons.learned.insights);
         dates::swap(&mut parsed.memory, &mut dated);
 
         job.enter(Stage::Editing)?;
         let mut changes = propose::changes(&parsed, plan, &lessons.learned);
         changes.extend(propose::datings(&parsed, dated, &changes));
         changes.extend(self.redactions(&parsed));
-        let status = |change: &Change<'_>| if ledger.declines(change) { Status::Rejected } else { Status::Proposed };
+        let status = |change: &Change<'_>| match (ledger.declines(change), ledger.has_considered(change)) {
+            (true, _) => Status::Rejected,
+            (false, true) => Status::Blocked,
+            (false, false) => Status::Proposed,
+        };
         let mut draft = Draft::new(&self.store, &parsed, changes, status);
-        let withheld = draft.drop_idle_changes();
+        let withheld = draft.changes.iter().filter(|change| change.status == Status::Rejected).count();
+        draft.drop_idle_changes();
 
         let summary = Summary { sessions: lessons.sessions, withheld, ..draft.summary(&parsed, &options)? };
+        ledger.consider(&lessons.learned.insights, &parsed.memory);
         ledger.note(&draft.changes);
         Ok(Dream { draft, parsed, options, summary, remarks, ledger, sessions: lessons.files })
     }

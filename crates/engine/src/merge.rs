@@ -22,6 +22,8 @@ pub(crate) struct Merged {
 struct Hunk<'a> {
     old: Range<usize>,
     new: &'a [&'a str],
+    /// It goes after what the other side adds at the same place, which would else fall under its heading.
+    opens_section: bool,
 }
 
 /// Makes in `base` the edits that led to `ours` and those that led to `theirs`.
@@ -36,7 +38,7 @@ pub(crate) fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
 
     let mut hunks = hunks(&old, &our_lines);
     hunks.extend(self::hunks(&old, &their_lines));
-    hunks.sort_by_key(|hunk| (hunk.old.start, hunk.old.end));
+    hunks.sort_by_key(|hunk| (hunk.old.start, hunk.old.end, hunk.opens_section));
     hunks.dedup();
 
     let (mut text, mut clashed, mut done) = (String::with_capacity(theirs.len()), false, 0);
@@ -59,10 +61,19 @@ fn hunks<'a>(old: &[&str], new: &'a [&'a str]) -> Vec<Hunk<'a>> {
         let old = position..position + step.old_range().len();
         position = old.end;
         if step.tag() != DiffTag::Equal {
-            hunks.push(Hunk { old, new: &new[step.new_range()] });
+            let (plain, sections) = split_at_heading(&new[step.new_range()]);
+            hunks.push(Hunk { old, new: plain, opens_section: false });
+            hunks.push(Hunk { old: position..position, new: sections, opens_section: true });
         }
     }
+    hunks.retain(|hunk| !hunk.old.is_empty() || !hunk.new.is_empty());
     hunks
+}
+
+/// The blank lines before a heading go with it.
+fn split_at_heading<'a>(lines: &'a [&'a str]) -> (&'a [&'a str], &'a [&'a str]) {
+    let Some(heading) = lines.iter().position(|line| line.starts_with('#')) else { return (lines, &[]) };
+    lines.split_at(lines[..heading].iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1))
 }
 
 #[cfg(test)]
@@ -82,6 +93,12 @@ mod tests {
         assert_eq!(merged("abc", "ab", "abcY"), ("abY".into(), false));
         assert_eq!(merged("abc", "ac", "abY"), ("aY".into(), false));
         assert_eq!(merged("abc", "ac", "aYbc"), ("aYc".into(), false));
+    }
+
+    #[test]
+    fn neither_side_falls_under_a_heading_that_the_other_adds() {
+        assert_eq!(merged("ab", "aX #Z", "abY"), ("aXY #Z".into(), false));
+        assert_eq!(merged("ab", "abX", "ab #Y"), ("abX #Y".into(), false));
     }
 
     #[test]

@@ -49,6 +49,9 @@ pub struct Args {
 }
 
 pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
+    if args.quiet {
+        terminal::hush();
+    }
     let store = match args.store.take() {
         Some(store) => store,
         None => {

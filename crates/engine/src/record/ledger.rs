@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use dream_consolidate::Insight;
-use dream_store::{Entry, Memory, Time, TimeSource};
+use dream_consolidate::{self as plan, Insight};
+use dream_store::{Entry, EntryId, Memory, Time, TimeSource};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ use crate::Error;
 #[serde(default)]
 pub struct Ledger {
     version: u32,
-    /// The times of notes whose file does not tell them: those that git dated, and those that were learned.
+    /// The times of notes whose file does not tell them: those dated by git, learned, or said again later.
     times: BTreeMap<Id, When>,
     /// The notes that were learned. One that is missing from the store was deleted by the user.
     learned: BTreeSet<Id>,
@@ -59,13 +59,29 @@ impl Ledger {
         self.times = self.recall_times(memory);
     }
 
+    /// An entry that stays in place of a newer note with the same meaning takes that note's time.
+    pub(crate) fn restate(&mut self, restated: &[(EntryId, plan::Note)], memory: &Memory<'_>, insights: &[Insight]) {
+        let timed = |&(entry, by): &(EntryId, plan::Note)| {
+            let time = match by {
+                plan::Note::Stored(other) => memory.entries[other.index()].time,
+                plan::Note::Learned(insight) => insights[insight.0 as usize].time,
+            };
+            Some((entry_key(memory, &memory.entries[entry.index()]), When::from(time)))
+                .filter(|(_, when)| !when.is_unknown())
+        };
+        let mut times: Vec<_> = restated.par_iter().filter_map(timed).collect();
+        // Of several for one entry the last counts.
+        times.par_sort_unstable();
+        self.times.append(&mut BTreeMap::from_iter(times));
+    }
+
     /// Gives entries the times that are remembered for them, and returns all that their files do not tell.
     pub(crate) fn recall_times(&self, memory: &mut Memory<'_>) -> BTreeMap<Id, When> {
         let (remembered, mut untold) = (&self.times, BTreeMap::new());
         let keyed = |(index, entry): (usize, &Entry<'_>)| match entry.time.source {
-            TimeSource::Field | TimeSource::Position => None,
+            TimeSource::Position => None,
             source if remembered.is_empty() && source != TimeSource::Git => None,
-            _ => Some((note_key(&memory.scopes[entry.scope.index()], &entry.text), index)),
+            _ => Some((entry_key(memory, entry), index)),
         };
         let mut holders: FxHashMap<Id, Option<usize>> = FxHashMap::default();
         for (key, index) in memory.entries.par_iter().enumerate().filter_map(keyed).collect::<Vec<_>>() {
@@ -75,7 +91,9 @@ impl Ledger {
         for (key, index) in holders.into_iter().filter_map(|(key, holder)| Some((key, holder?))) {
             let own = &mut memory.entries[index].time;
             let time = remembered.get(&key).map(|&when| Time { source: TimeSource::Git, ..when.into() });
-            *own = time.filter(|time| !time.is_before(*own)).unwrap_or(*own);
+            let is_exact = own.source == TimeSource::Field;
+            *own =
+                time.filter(|time| if is_exact { own.is_before(*time) } else { !time.is_before(*own) }).unwrap_or(*own);
             if own.source == TimeSource::Git {
                 untold.insert(key, (*own).into());
             }
@@ -83,13 +101,16 @@ impl Ledger {
         untold
     }
 
-    /// Leaves only the insights that no earlier dream has weighed. What outweighed one then may be gone by now.
-    pub(crate) fn consider(&mut self, insights: &mut Vec<Insight>, memory: &Memory<'_>) {
+    /// Whether an earlier dream has weighed this very addition, and so it must not be made: what outweighed it then
+    /// may be gone by now. It still counts as a restatement of what the store says.
+    pub(crate) fn has_considered(&self, change: &Change<'_>) -> bool {
+        change.kind == Kind::Added && self.considered.contains(&dated_key(key_of(&change.entry), change.entry.time))
+    }
+
+    pub(crate) fn consider(&mut self, insights: &[Insight], memory: &Memory<'_>) {
         let key = |insight: &Insight| {
-            let note = note_key(&memory.scopes[insight.scope.index()], &insight.text);
-            Id::of(&[&Id::sum([note]), &insight.time.latest.to_le_bytes()])
+            dated_key(note_key(&memory.scopes[insight.scope.index()], &insight.text), insight.time.into())
         };
-        insights.retain(|insight| !self.considered.contains(&key(insight)));
         self.considered.extend(insights.iter().map(key));
     }
 
@@ -156,6 +177,14 @@ fn set(keys: &mut BTreeSet<Id>, key: Id, is_member: bool) -> bool {
 
 fn note_key(scope: &str, text: &str) -> Id {
     Id::of(&[scope.as_bytes(), text.as_bytes()])
+}
+
+fn entry_key(memory: &Memory<'_>, entry: &Entry<'_>) -> Id {
+    note_key(&memory.scopes[entry.scope.index()], &entry.text)
+}
+
+fn dated_key(note: Id, time: When) -> Id {
+    Id::of(&[&Id::sum([note]), time.to_string().as_bytes()])
 }
 
 fn key_of(note: &Note<'_>) -> Id {
