@@ -12,7 +12,8 @@ use crate::layout::Role;
 use crate::markdown::Page;
 use crate::{Addition, Context, Document, Entry, Fields, Shape, Store, Upkeep, UpkeepKind, lines, paths};
 
-const MARKDOWN_EXTENSIONS: &[&str] = &["md", "markdown", "mdc", "mdx", "txt", ""];
+/// Any other text that is not JSON is read as Markdown, since an output can be given any name.
+const DATA_EXTENSIONS: &[&str] = &["csv", "tsv", "yaml", "yml", "toml", "ini", "xml", "html", "sql"];
 
 pub(crate) enum Format<'a> {
     Markdown(Page<'a>),
@@ -71,20 +72,19 @@ impl<'a> Format<'a> {
             let problem = "the lines end in a bare carriage return; save the file with LF or CRLF line ends";
             return Err(Fault { offset: 0, problem: problem.to_owned() });
         }
-        let is_markdown =
-            paths::has_extension(path, MARKDOWN_EXTENSIONS) || role.free_form && !json::has_extension(path);
-        let opens_object = text[lines::first(text)..].trim_start().starts_with("{\"");
-        if is_markdown && !(opens_object && store.shape == Shape::File) {
-            let (page, notes) = Page::read(store, document, text, role);
-            return Ok(Some((Self::Markdown(page), notes)));
-        }
-        if !opens_object && !json::has_extension(path) {
+        if paths::has_extension(path, DATA_EXTENSIONS) && !role.free_form {
             let problem = "this is no store that can be read: name a Markdown, JSONL or JSON file, or a folder";
             return Err(Fault { offset: 0, problem: problem.to_owned() });
         }
-        let container = Container::of(text)?;
+        let is_json =
+            json::has_extension(path) || store.shape == Shape::File && json::opens(&text[lines::first(text)..]);
+        if !is_json {
+            let (page, notes) = Page::read(store, document, text, role);
+            return Ok(Some((Self::Markdown(page), notes)));
+        }
+        let container = Container::of(text, fields)?;
         let first = container.first(text);
-        if first.is_some_and(graph::is_graph) {
+        if graph::is_graph(first.unwrap_or(&text[lines::first(text)..])) {
             return Graph::read(text, container).map(|(graph, notes)| Some((Self::Graph(graph), notes)));
         }
         if store.shape == Shape::Folder && first.is_some_and(|json| records::is_other_data(json, fields)) {

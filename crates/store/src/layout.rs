@@ -12,6 +12,9 @@ use crate::dates::{Calendar, Date};
 use crate::words::{Folded, WORDS};
 use crate::{Limit, Loading, Shape, Store, json, paths};
 
+/// A file name of more words is a sentence, such as `never_rewrite_git_history`.
+const LONGEST_LOG_NAME: usize = 3;
+
 static CATALOGUE: LazyLock<Catalogue> =
     LazyLock::new(|| toml::from_str(include_str!("../data/layouts.toml")).expect("the built-in layouts are valid"));
 
@@ -190,8 +193,9 @@ impl Layout {
 
 /// Whether the file is named for a day, or as a changelog is.
 fn is_log(path: &str, shape: Shape) -> bool {
-    !json::has_extension(path)
-        && (WORDS.names_history(&Folded::new(paths::stem(path))) || day_of(path, shape).is_some())
+    let stem = Folded::new(paths::stem(path));
+    let is_changelog = stem.words().count() <= LONGEST_LOG_NAME && WORDS.names_history(&stem);
+    !json::has_extension(path) && (is_changelog || day_of(path, shape).is_some())
 }
 
 /// The day that a file is named for. A lone file such as `memory-2026-03-01.md` is a dated copy, and not a day's log.

@@ -1,4 +1,20 @@
 //! Memory stores as entries: their formats, layouts and edits.
+//!
+//! A [`Store`] of documents parses into a [`Memory`] of entries, which borrow the documents' text. [`Edit`]s to those
+//! become a [`Patch`] of splices, so all other bytes stay as they are. Only [`Store::read`] and [`Store::stage`] touch
+//! the disk, and nothing here knows what a note means.
+//!
+//! ```
+//! use dream_store::{Document, Edit, EntryId, Options, Store};
+//!
+//! let store = Store::file(Document::from_text("notes.md", "## Old\n- Uses npm\n\n## Tools\n- Uses pnpm\n"));
+//! let parsed = store.parse(&Options::default())?;
+//! assert_eq!(parsed.memory.entries[0].text, "Uses npm");
+//!
+//! let patch = parsed.patch(&[Edit::Remove(EntryId(0))]);
+//! assert_eq!(store.patched(&patch).documents[0].text(), Some("## Tools\n- Uses pnpm\n"));
+//! # Ok::<(), dream_store::Error>(())
+//! ```
 
 mod dates;
 mod disk;

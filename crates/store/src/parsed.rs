@@ -30,7 +30,7 @@ pub struct Options {
 
 /// A store's entries, and what it takes to edit them.
 pub struct Parsed<'a> {
-    /// The entries. Their times may be changed and scopes added; edits go by the rest.
+    /// The entries. Times may be changed and scopes added. All else must be as it was read when a patch is made.
     pub memory: Memory<'a>,
     /// What was passed through without being understood.
     pub warnings: Vec<Warning>,
@@ -100,6 +100,7 @@ impl Store {
             parsed.warnings.extend(warnings(&file, faults));
             parsed.files.push(file);
         }
+        parsed.warnings.extend(self.unread(layout, parsed.files.is_empty()));
         if parsed.files.is_empty() {
             scopes.intern(String::new());
             contexts.intern(Default::default());
@@ -107,6 +108,22 @@ impl Store {
         parsed.memory.scopes = scopes.into_vec();
         parsed.memory.contexts = contexts.into_vec();
         Ok(parsed)
+    }
+
+    /// What the user may have taken for memory, and is not read.
+    fn unread(&self, layout: &Layout, has_no_memory: bool) -> Vec<Warning> {
+        let warn = |document: &Document, message: &str| Warning {
+            path: document.path.clone(),
+            line: 1,
+            message: message.to_owned(),
+        };
+        let links = self.documents.iter().filter(|document| matches!(document.content, Content::Link(_)));
+        let links = links.filter(|link| layout.role(&link.path, self.shape).is_some());
+        let is_visible = |document: &&Document| document.text().is_some() && !document.path.starts_with('.');
+        let stranger = self.documents.iter().find(is_visible).filter(|_| has_no_memory);
+        let stranger =
+            stranger.map(|file| warn(file, "no file in the folder is memory; to dream this one, name it as the store"));
+        links.map(|link| warn(link, "this is a link, so it is copied and not read")).chain(stranger).collect()
     }
 
     fn read_file<'a>(

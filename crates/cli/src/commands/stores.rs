@@ -134,7 +134,8 @@ pub fn find(command: &str) -> anyhow::Result<Found> {
         }
         0 => {
             search.looked.iter().for_each(|place| terminal::tell("looked", place.display()));
-            let hint = format!("name one with `dream {command} STORE`; `dream stores` lists those on this machine");
+            let hint =
+                format!("name one with `dream {command} STORE` (an empty folder will do), or see `dream stores`");
             Err(WrongCall::new(format!("found no memory store for {project}"), hint).into())
         }
         count => {

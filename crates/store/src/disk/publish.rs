@@ -14,6 +14,7 @@ use crate::{Content, Document, Error, Fate, Patch, Shape, Splice, Store, pieces}
 /// Large enough that system calls cost nothing, and small enough to stay in the processor's cache.
 const WRITE_BUFFER: usize = 256 << 10;
 
+const SYNC_THREADS: usize = 32;
 const SHELTER_PREFIX: &str = ".dream-staging-";
 const LOCK: &str = "lock";
 
@@ -157,13 +158,26 @@ fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn sync_tree(path: &Path) -> io::Result<()> {
-    let kind = fs::symlink_metadata(path)?.file_type();
+/// A sync only waits, and the file system commits those that wait together in one go.
+fn sync_tree(root: &Path) -> io::Result<()> {
+    let mut paths = Vec::new();
+    list_tree(root.to_owned(), &mut paths)?;
+    let share = paths.len().div_ceil(SYNC_THREADS).max(1);
+    std::thread::scope(|scope| {
+        let waiters: Vec<_> =
+            paths.chunks(share).map(|paths| scope.spawn(|| paths.iter().try_for_each(|path| sync(path)))).collect();
+        waiters.into_iter().try_for_each(|waiter| waiter.join().expect("a sync does not panic"))
+    })
+}
+
+/// A link is left out: it is synced with its folder.
+fn list_tree(path: PathBuf, paths: &mut Vec<PathBuf>) -> io::Result<()> {
+    let kind = fs::symlink_metadata(&path)?.file_type();
     if kind.is_dir() {
-        let children = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
-        children.par_iter().try_for_each(|child| sync_tree(&child.path()))?;
+        fs::read_dir(&path)?.try_for_each(|child| list_tree(child?.path(), paths))?;
     }
-    if kind.is_symlink() { Ok(()) } else { sync(path) }
+    paths.extend(Some(path).filter(|_| !kind.is_symlink()));
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Fault;
+use super::fields::Schema;
 use super::object::{self, Object};
+use super::{Fault, Fields};
 use crate::{Splice, lines};
 
 /// Keys under which exports keep their records.
@@ -36,7 +37,7 @@ pub(super) struct Changes {
 }
 
 impl Container {
-    pub fn of(text: &str) -> Result<Self, Fault> {
+    pub fn of(text: &str, fields: &Fields) -> Result<Self, Fault> {
         let json = text[lines::first(text)..].trim();
         let first_line = json.lines().next().unwrap_or_default();
         if json.starts_with('[') {
@@ -49,7 +50,11 @@ impl Container {
             Err(_) => return Ok(Self::Lines),
             Ok(whole) => whole,
         };
-        let wrapped = whole.0.iter().filter(|(key, _)| WRAPPERS.contains(key));
+        // A file of one record is no wrapper, whatever further fields that record has.
+        let content = Schema::new(fields).read(json).ok().and_then(|record| record.content);
+        let is_record =
+            content.is_some_and(|content| content.raw.starts_with('"')) || whole.get(&["observations"]).is_some();
+        let wrapped = whole.0.iter().filter(|(key, _)| !is_record && WRAPPERS.contains(key));
         let mut arrays: Vec<_> = wrapped.filter_map(|(_, value)| Array::parse(text, value)).collect();
         arrays.retain(|array| array.elements.iter().all(|element| text[element.clone()].starts_with('{')));
         match arrays.is_empty() {

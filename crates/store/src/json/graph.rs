@@ -44,8 +44,12 @@ struct Relation<'a> {
     kind: Cow<'a, str>,
 }
 
+/// Whether the object is part of a graph, or an empty one.
 pub(crate) fn is_graph(json: &str) -> bool {
-    Object::parse(json).is_ok_and(|object| object.get(&["observations", "relationType", "entityType"]).is_some())
+    Object::parse(json).is_ok_and(|object| {
+        object.get(&["observations", "relationType"]).is_some()
+            || object.get(&["entities"]).is_some() && object.0.iter().all(|(_, value)| value.starts_with('['))
+    })
 }
 
 /// `cpu_package`, `CPUPackage` and `CPU Package` are one name. `C++` and `C#` are not, nor are `v1-2` and `v12`.

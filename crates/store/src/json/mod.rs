@@ -15,3 +15,10 @@ use crate::paths;
 pub(crate) fn has_extension(path: &str) -> bool {
     paths::has_extension(path, &["jsonl", "ndjson", "json"])
 }
+
+/// Whether the text starts as an object or an array of objects does.
+pub(crate) fn opens(text: &str) -> bool {
+    let text = text.trim_start();
+    let inside = text.strip_prefix('[').unwrap_or(text).trim_start().strip_prefix('{');
+    inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
+}

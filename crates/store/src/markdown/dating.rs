@@ -15,7 +15,7 @@ const STAMP_REACH: usize = 64;
 pub(super) enum Dating {
     Written(Time),
     NotBefore(i64),
-    NotAfter(i64),
+    NotAfter(Time),
 }
 
 /// A note's own date, and its words without it.
@@ -44,7 +44,7 @@ impl<'a> Dater<'a> {
             return None;
         }
         Some(match WORDS.updated.occur_in(&before) {
-            true => Dating::NotAfter(date.latest),
+            true => Dating::NotAfter(date.time(TimeSource::Heading)),
             false => Dating::Written(date.time(TimeSource::Heading)),
         })
     }
@@ -127,10 +127,12 @@ impl<'a> Dater<'a> {
         Some(Stamp { time: date.time(TimeSource::Stamp), rest })
     }
 
-    /// `… (2026-03-01)` or `… [added 2026-03-01]`.
+    /// `… (2026-03-01)`, `… [added 2026-03-01]` or `… <!-- 2026-03-01 -->`.
     fn trailing(&self, words: Range<usize>) -> Option<Stamp> {
-        let note = self.text[words].trim_end_matches(['.', '*', '_']).strip_suffix([')', ']'])?;
-        let (rest, inside) = note.rsplit_once(['(', '[']).filter(|(_, inside)| inside.len() <= STAMP_REACH)?;
+        let note = self.text[words].trim_end_matches(['.', '*', '_']);
+        let commented = || note.strip_suffix("-->")?.rsplit_once("<!--");
+        let (rest, inside) = commented().or_else(|| note.strip_suffix([')', ']'])?.rsplit_once(['(', '[']))?;
+        let inside = Some(inside.trim()).filter(|inside| inside.len() <= STAMP_REACH)?;
         let date = self.calendar.find(inside).filter(|date| date.span.end == inside.len())?;
         let is_stamp = match date.span.start {
             0 => !WORDS.scheduled.occur_in(&Folded::new(rest)),
@@ -147,7 +149,7 @@ fn named(name: &Folded, date: &Date, source: TimeSource) -> Option<Dating> {
     [
         (&WORDS.written, Dating::Written(date.time(source))),
         (&WORDS.created, Dating::NotBefore(date.earliest)),
-        (&WORDS.updated, Dating::NotAfter(date.latest)),
+        (&WORDS.updated, Dating::NotAfter(date.time(source))),
     ]
     .into_iter()
     .find_map(|(names, dating)| names.contains(name.as_str()).then_some(dating))

@@ -181,8 +181,10 @@ impl<'a> Collector<'a> {
                 let time = &mut self.entries[position].time;
                 let bounded = match dating {
                     Dating::NotBefore(earliest) => Time { earliest: earliest.max(time.earliest), ..*time },
+                    // Frontmatter over a single note can only be about that note.
+                    Dating::NotAfter(updated) if updated.source == TimeSource::Document && stated.len() == 1 => updated,
                     // A later date elsewhere in the file shows that nobody keeps the line up to date.
-                    Dating::NotAfter(latest) if newest.is_none_or(|newest| newest <= latest + DAY) => {
+                    Dating::NotAfter(Time { latest, .. }) if newest.is_none_or(|newest| newest <= latest + DAY) => {
                         Time { latest: latest.min(time.latest), ..*time }
                     }
                     _ => continue,

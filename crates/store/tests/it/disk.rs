@@ -27,6 +27,7 @@ fn links_permissions_times_and_empty_folders_come_through() {
 
     let store = Store::read(&input).unwrap();
     assert!(parse(&store).memory.entries.is_empty());
+    assert_eq!(parse(&store).warnings[0].path, "link.md");
     store.stage(&Patch::default(), &out).unwrap().publish().unwrap();
     let copy = Store::read(&out).unwrap();
     let essence =

@@ -48,6 +48,12 @@ fn a_correction_joins_its_entity_and_other_notes_get_one() {
 }
 
 #[test]
+fn a_graph_may_be_one_object_of_two_arrays() {
+    let graph = |entities: &str| format!("{{\"entities\":[{}],\"relations\":[]}}\n", entities.trim_end());
+    check("m.json", &graph(""), &[Add("a")], &graph(&entity("Learned from sessions", "notes", &["a"])));
+}
+
+#[test]
 fn timed_observations_keep_their_shape() {
     let graph = |text: &str, time: &str| {
         format!("{{\"name\":\"A\",\"observations\":[{{\"text\":\"{text}\",\"timestamp\":\"{time}\"}}]}}\n")

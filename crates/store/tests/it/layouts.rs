@@ -75,6 +75,14 @@ fn json_in_a_folder_is_memory_only_if_it_holds_notes() {
 }
 
 #[test]
+fn a_lone_file_is_told_by_its_content_and_a_folder_without_memory_is_warned_of() {
+    assert_eq!(texts(&parse(&file("new.out", "- a\n"))), ["a"]);
+    assert_eq!(texts(&parse(&file("new.out", "[\n  { \"memory\": \"a\" }\n]"))), ["a"]);
+    assert!(file("notes.csv", "a,b\n").parse(&Options::default()).is_err());
+    assert_eq!(parse(&folder(&[("notes.txt", "a")])).warnings[0].path, "notes.txt");
+}
+
+#[test]
 fn free_form_memories_are_read_whatever_their_names() {
     let store = folder(&[("README.md", "a"), ("broken.json", "{"), ("notes/todo.v2", "b")]);
     let parsed = store.parse(&Options { layout: "memories".parse().ok(), ..Options::default() }).unwrap();

@@ -33,6 +33,11 @@ fn arrays_keep_their_commas_right() {
 }
 
 #[test]
+fn a_lone_record_is_not_taken_for_a_wrapper() {
+    assert_eq!(texts(&parse(&file("m.jsonl", "{\"content\":\"a\",\"items\":[]}"))), ["a"]);
+}
+
+#[test]
 fn every_owner_field_parts_scopes() {
     let lines = [
         json!({"memory": "a", "user_id": "ann"}),

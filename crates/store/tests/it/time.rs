@@ -55,6 +55,7 @@ fn a_stamp_is_cut_from_the_text() {
         "**2026-03-25:** a",
         "(2026-03-25) a",
         "a (2026-03-25)",
+        "a <!-- 2026-03-25 -->",
         "a _(added 2026-03-25)_",
         "Updated 2026-03-25: a",
     ] {
@@ -90,7 +91,11 @@ fn an_ambiguous_date_spans_both_readings_unless_the_file_settles_it() {
 fn last_updated_only_bounds_from_above_and_only_while_it_is_kept_up() {
     check("# T\n_Last updated: 2026-03-25_\n\n- a\n- 2026-01-05: b\n", &["..2026-03-25 a", "2026-01-05 b"]);
     check("Last updated: 2026-03-25\n\n- a\n- 2026-06-05: b\n", &["a", "2026-06-05 b"]);
-    check("---\ncreated: 2026-01-05\nupdated: 2026-03-25\n---\n- a\n", &["2026-01-05..2026-03-25 a"]);
+    check(
+        "---\ncreated: 2026-01-05\nupdated: 2026-03-25\n---\n- a\n- b\n",
+        &["2026-01-05..2026-03-25 a", "2026-01-05..2026-03-25 b"],
+    );
+    check("---\nupdated: 2026-03-25\n---\n- a\n", &["2026-03-25 a"]);
 }
 
 #[test]
