@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use dream_engine::Error as Engine;
 use dream_store::Error as Store;
 
-use crate::terminal;
+use crate::{model, terminal};
 
 const FAILED: u8 = 1;
 const WRONG_CALL: u8 = 2;
@@ -45,6 +45,8 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         store_advice(error)
     } else if let Some(error) = error.downcast_ref() {
         (FAILED, remote_hint(error))
+    } else if let Some(error) = error.downcast_ref() {
+        (if matches!(error, dream_models::Error::Address) { WRONG_CALL } else { FAILED }, model::hint(error))
     } else {
         (FAILED, error.chain().find_map(|cause| cause.downcast_ref()).and_then(io_hint))
     };
@@ -69,7 +71,9 @@ fn engine_advice(error: &Engine) -> (u8, Option<&'static str>) {
         Engine::Clash(_) => "dream again and adopt that; to undo all the same, use `dream undo --keep-both`",
         Engine::Adopted(_) => "run `dream undo STORE` first, then decide and adopt again",
         Engine::NothingToUndo(_) => "`dream log STORE` lists its dreams",
-        Engine::Extractor(_) => "nothing was written; mend the extractor, or run without it",
+        Engine::Extractor(error) => (error.cause.downcast_ref().and_then(model::hint))
+            .unwrap_or("nothing was written; mend the extractor, or run without it"),
+        Engine::Judge { cause, .. } => return (FAILED, cause.downcast_ref().and_then(model::hint)),
         Engine::Damaged { .. } => "restore that file, or move its folder away to start without the record",
         Engine::LaterFormat { .. } => "upgrade dream",
     };

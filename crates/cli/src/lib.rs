@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod model;
 mod progress;
 mod settings;
 mod summary;

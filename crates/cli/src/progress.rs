@@ -39,6 +39,7 @@ impl Watch {
                 Stage::Loading => "Reading the store",
                 Stage::Learning => "Reading sessions",
                 Stage::Planning => "Comparing notes",
+                Stage::Consulting => "Asking the model",
                 Stage::Editing => "Editing",
                 Stage::Publishing => "Writing",
             };

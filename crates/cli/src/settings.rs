@@ -8,11 +8,13 @@ use chrono::{TimeDelta, Utc};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dream_engine::record::Options;
 use dream_extractors::{Directions, Hook, Learner, Organize};
+use dream_models::Model;
 use dream_store::{Fields, LayoutName, Limit};
 use dream_transcript::Timestamp;
 use serde::{Deserialize, Deserializer};
 
 use crate::failure::WrongCall;
+use crate::model::ModelFlags;
 use crate::terminal;
 
 const STORE: &str = "The store";
@@ -22,9 +24,6 @@ const LEARNING: &str = "Learning";
 /// The flags that every command that dreams shares.
 #[derive(clap::Args)]
 pub struct Flags {
-    /// What decides
-    #[arg(long, value_name = "NAME", default_value = "rules", value_parser = ["rules"])]
-    model: String,
     /// List each proposal that was declined, with the reason
     #[arg(short, long)]
     verbose: bool,
@@ -62,6 +61,9 @@ pub struct Flags {
     /// Fail the run if an extractor takes longer
     #[arg(long, value_name = "SECONDS", default_value_t = Hook::DEFAULT_TIMEOUT.as_secs(), help_heading = LEARNING)]
     extractor_timeout: u64,
+
+    #[command(flatten)]
+    model: ModelFlags,
 }
 
 /// The flags that say what a store is, which `check` needs too.
@@ -127,6 +129,7 @@ fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Limit>, D::
 /// What the flags and the config file come to.
 pub struct Settings {
     pub options: Options,
+    pub model: Option<Model>,
     pub verbose: bool,
     extractor_timeout: Duration,
 }
@@ -163,8 +166,10 @@ impl Flags {
 
         let Config { focus, ignore, preserve, organize_by: organize, .. } = config;
         let mut directions = Directions { focus, ignore, preserve, organize };
-        for instructions in [config.instructions, self.instructions.or(from_file)].into_iter().flatten() {
-            directions.extend(understand(&instructions)?);
+        let model = self.model.resolve()?;
+        let instructions: Vec<_> = [config.instructions, self.instructions.or(from_file)].into_iter().flatten().collect();
+        for instructions in &instructions {
+            directions.extend(understand(instructions, model.as_ref())?);
         }
         let Self { focus, ignore, preserve, organize_by: organize, .. } = self;
         directions.extend(Directions { focus, ignore, preserve, organize });
@@ -172,11 +177,14 @@ impl Flags {
         let options = Options {
             since: self.since,
             user: self.user.or(config.user),
+            model: model.as_ref().map(|model| model.name().to_owned()),
+            instructions: dream_secrets::mask(&instructions.join("\n")).into_owned(),
             directions,
             extractors: [config.extractor, self.extractor].concat(),
             ..options
         };
-        Ok(Settings { options, verbose: self.verbose, extractor_timeout: Duration::from_secs(self.extractor_timeout) })
+        let extractor_timeout = Duration::from_secs(self.extractor_timeout);
+        Ok(Settings { options, model, verbose: self.verbose, extractor_timeout })
     }
 }
 
@@ -196,14 +204,17 @@ impl Settings {
     }
 }
 
-fn understand(instructions: &str) -> anyhow::Result<Directions> {
+fn understand(instructions: &str, model: Option<&Model>) -> anyhow::Result<Directions> {
     let masked = dream_secrets::mask(instructions);
     let understood = dream_extractors::understand(&masked).map_err(|error| WrongCall::new(error, "shorten them"))?;
     for line in understood.directions.describe() {
         terminal::tell("instructions", line);
     }
     for part in &understood.unused {
-        terminal::warn(format_args!("this part of the instructions was not used: {part}"));
+        match model.is_some_and(Model::follows_instructions) {
+            true => terminal::tell("instructions", format_args!("left to the model: {part}")),
+            false => terminal::warn(format_args!("this part of the instructions was not used: {part}")),
+        }
     }
     Ok(understood.directions)
 }

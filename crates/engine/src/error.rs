@@ -15,6 +15,14 @@ pub enum Error {
     /// An extractor failed.
     #[error(transparent)]
     Extractor(#[from] dream_extractors::Error),
+    /// A model failed to judge.
+    #[error("the model `{name}` failed: {cause}")]
+    Judge {
+        /// Its name.
+        name: String,
+        /// What it said.
+        cause: dream_consolidate::JudgeError,
+    },
     /// The caller asked to stop.
     #[error("canceled; nothing was written")]
     Canceled,

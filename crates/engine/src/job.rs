@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use dream_consolidate::{Judge, Learned, Plan};
 use dream_extractors::Learner;
-use dream_store::{Parsed, Store};
+use dream_store::{Memory, Parsed, Store};
 
 use crate::draft::Draft;
 use crate::record::{self, Change, InputFile, Ledger, Manifest, Options, SessionFile, Status, Summary};
@@ -18,6 +19,8 @@ pub struct Job<'a> {
     pub options: Option<&'a Options>,
     /// The extractors to use in place of the built-in ones.
     pub learner: Option<&'a Learner>,
+    /// The model that is asked about what the rules leave open.
+    pub judge: Option<&'a dyn Judge>,
     /// What earlier dreams of this store left for this one. [`run`](crate::run) reads it from beside the store.
     pub ledger: Option<&'a Ledger>,
     /// The real path of a store on disk, where git may know when its lines were written. [`run`](crate::run) sets it.
@@ -46,6 +49,8 @@ pub enum Stage {
     Learning,
     /// Comparing the notes.
     Planning,
+    /// Waiting for a model.
+    Consulting,
     /// Working out the new documents.
     Editing,
     /// Writing the output and its record.
@@ -55,6 +60,15 @@ pub enum Stage {
 impl Job<'_> {
     pub(crate) fn enter(&self, stage: Stage) -> Result<(), Error> {
         self.goes_on(Progress { stage, bytes: None }).then_some(()).ok_or(Error::Canceled)
+    }
+
+    fn plan(&self, memory: &Memory<'_>, learned: &Learned, options: &dream_consolidate::Options<'_>) -> Result<Plan, Error> {
+        let Some(judge) = self.judge else { return Ok(dream_consolidate::plan(memory, learned, options)) };
+        let pace = |done, total| self.goes_on(Progress { stage: Stage::Consulting, bytes: Some((done, total)) });
+        dream_consolidate::plan_judged(memory, learned, options, judge, &pace).or_else(|cause| {
+            self.enter(Stage::Consulting)?;
+            Err(Error::Judge { name: judge.name().to_owned(), cause })
+        })
     }
 
     pub(crate) fn goes_on(&self, progress: Progress) -> bool {
@@ -107,16 +121,16 @@ impl Input {
         let judging = dream_consolidate::Options { single_valued: options.single_valued, preserved: &preserved };
         // Notes are compared with their dates spelled out, and logged as they were written.
         dates::swap(&mut parsed.memory, &mut dated);
-        let mut plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+        let mut plan = job.plan(&parsed.memory, &lessons.learned, &judging)?;
         if job.home.is_some_and(|home| dates::ask_git(home, &mut parsed.memory, &plan)) {
             ledger.keep_times(&mut parsed.memory);
-            plan = dream_consolidate::plan(&parsed.memory, &lessons.learned, &judging);
+            plan = job.plan(&parsed.memory, &lessons.learned, &judging)?;
         }
         ledger.restate(&plan.restated, &parsed.memory, &lessons.learned.insights);
         dates::swap(&mut parsed.memory, &mut dated);
 
         job.enter(Stage::Editing)?;
-        let mut changes = propose::changes(&parsed, plan, &lessons.learned);
+        let mut changes = propose::changes(&parsed, plan, &lessons.learned, job.judge.map(Judge::name));
         changes.extend(propose::datings(&parsed, dated, &changes));
         changes.extend(self.redactions(&parsed));
         let status = |change: &Change<'_>| match (ledger.declines(change), ledger.has_considered(change)) {

@@ -11,12 +11,12 @@ use crate::dates::Wordings;
 use crate::draft::addition;
 use crate::record::{Change, Detail, Evidence, Id, Kind, Note, UPKEEP_RULE};
 
-pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned) -> Vec<Change<'a>> {
+pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned, model: Option<&str>) -> Vec<Change<'a>> {
     let corrected = plan.changes.iter().filter_map(|change| match change {
         plan::Change::Added { insight, replaces, .. } => Some((*insight, (*replaces)?)),
         _ => None,
     });
-    let proposer = Proposer { parsed, learned, corrected: corrected.collect() };
+    let proposer = Proposer { parsed, learned, model, corrected: corrected.collect() };
     plan.changes.into_par_iter().map(|change| proposer.change(change)).collect()
 }
 
@@ -61,6 +61,8 @@ pub(crate) fn stored_note<'a>(parsed: &Parsed<'a>, id: EntryId) -> Note<'a> {
 struct Proposer<'p, 'a> {
     parsed: &'p Parsed<'a>,
     learned: &'p Learned,
+    /// The name of the model that was asked.
+    model: Option<&'p str>,
     /// The entry beside which an insight is written.
     corrected: FxHashMap<InsightId, EntryId>,
 }
@@ -87,7 +89,7 @@ impl<'a> Proposer<'_, 'a> {
             plan::Change::Conflict { notes, rule } => {
                 let others: Vec<_> = notes[1..].iter().map(|&note| self.note(note)).collect();
                 let rivals = Id::sum(others.iter().map(|note| Id::of(&[note.text.as_bytes()])));
-                let mut change = ruled(Kind::Conflict, self.note(notes[0]), rule).distinguished(&rivals);
+                let mut change = self.ruled(Kind::Conflict, self.note(notes[0]), rule).distinguished(&rivals);
                 change.evidence = self.evidence(notes);
                 change.detail.get_or_insert_default().others = others;
                 change
@@ -96,8 +98,13 @@ impl<'a> Proposer<'_, 'a> {
     }
 
     fn retirement(&self, kind: Kind, entry: EntryId, by: plan::Note, rule: Rule) -> Change<'a> {
-        let change = ruled(kind, stored_note(self.parsed, entry), rule);
+        let change = self.ruled(kind, stored_note(self.parsed, entry), rule);
         Change { by: Some(self.note(by)), evidence: self.evidence([by]), ..change }
+    }
+
+    fn ruled(&self, kind: Kind, entry: Note<'a>, rule: Rule) -> Change<'a> {
+        let engine = engine(self.model.filter(|_| rule.by_model));
+        Change { engine, pattern: rule.pattern.map(Cow::Borrowed), ..Change::new(kind, entry, rule.id, rule.reason) }
     }
 
     fn addition(&self, id: InsightId) -> Change<'a> {
@@ -121,6 +128,7 @@ impl<'a> Proposer<'_, 'a> {
         let detail = Detail { extractor: Some(insight.extractor.clone()), beside, ..Detail::default() };
         let mut change =
             Change { detail: Some(detail.into()), ..Change::new(Kind::Added, note, insight.kind.name(), reason) };
+        change.engine = engine(self.model.filter(|&model| model == insight.extractor));
         let addition = addition(&change, insight.scope);
         change.entry.id = self.parsed.new_id(&addition).map(Into::into);
         change.entry.file = self.parsed.destination(&addition).into();
@@ -146,8 +154,8 @@ impl<'a> Proposer<'_, 'a> {
     }
 }
 
-fn ruled<'a>(kind: Kind, entry: Note<'a>, rule: Rule) -> Change<'a> {
-    Change { pattern: rule.pattern.map(Cow::Borrowed), ..Change::new(kind, entry, rule.id, rule.reason) }
+fn engine(model: Option<&str>) -> Cow<'static, str> {
+    model.map_or_else(Change::rules, |name| name.to_owned().into())
 }
 
 impl From<&plan::Evidence> for Evidence {

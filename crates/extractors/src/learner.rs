@@ -66,7 +66,8 @@ pub struct Declined {
 #[error("the extractor `{extractor}` failed: {cause}")]
 pub struct Error {
     extractor: String,
-    cause: ExtractorError,
+    /// What the extractor said.
+    pub cause: ExtractorError,
 }
 
 impl Learner {

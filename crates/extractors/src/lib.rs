@@ -18,6 +18,7 @@ pub use dates::absolute_dates;
 pub use directions::{Directions, InstructionsTooLong, Organize, Understood, understand};
 pub use hook::{Hook, Spooled};
 pub use learner::{Declined, Error, Learner, Learning, Observed};
+pub use statements::own_words;
 
 /// Chinese and Japanese start here. They have no spaces, so a name or number ends where they begin.
 const FIRST_UNSPACED: char = '\u{2e80}';

@@ -43,6 +43,8 @@ pub struct Config {
     pub options: Options,
     /// Makes the extractors for one dream.
     pub learner: MakeLearner,
+    /// The model that every dream asks about what the rules leave open.
+    pub model: Option<dream_models::Model>,
     /// Tells the time.
     pub clock: fn() -> SystemTime,
     /// Takes one line about a request or a dream. No line holds a body or a key.

@@ -17,6 +17,7 @@ mod prune;
 mod why;
 mod auto;
 mod status;
+mod models;
 mod serve;
 mod sessions;
 mod stores;
@@ -45,6 +46,7 @@ pub enum Command {
     Explain(explain::Args),
     Stores(stores::Args),
     Sessions(sessions::Args),
+    Models(models::Args),
     Serve(serve::Args),
     Push(push::Args),
     Pull(pull::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Explain(args) => explain::execute(args),
             Self::Stores(args) => stores::execute(args),
             Self::Sessions(args) => sessions::execute(args),
+            Self::Models(args) => models::execute(args),
             Self::Serve(args) => serve::execute(args),
             Self::Push(args) => push::execute(args),
             Self::Pull(args) => pull::execute(args),

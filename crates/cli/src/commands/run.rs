@@ -5,9 +5,11 @@ use std::process::ExitCode;
 
 use dream_engine::record::Summary;
 use dream_engine::{Job, Outcome};
+use dream_models::Consultation;
 use serde::Serialize;
 
 use super::stores::{self, Places};
+use crate::model::announce;
 use crate::progress::Watch;
 use crate::settings::{Flags, Settings};
 use crate::summary::{self, Highlights};
@@ -70,14 +72,21 @@ pub fn with_job<T>(
     settings: &Settings,
     work: impl FnOnce(&Job<'_>) -> Result<T, dream_engine::Error>,
 ) -> anyhow::Result<T> {
-    let (learner, watch) = (settings.learner(), Watch::start()?);
+    let (mut learner, watch) = (settings.learner(), Watch::start()?);
+    let model = settings.model.as_ref().map(|model| model.consult(&settings.options.instructions, announce));
+    model.iter().for_each(|model| model.teach(&mut learner));
     let progress = |progress| watch.update(progress);
-    Ok(work(&Job {
+    let outcome = work(&Job {
         options: Some(&settings.options),
         learner: Some(&learner),
+        judge: model.as_ref().map(Consultation::judge),
         progress: Some(&progress),
         ..Job::default()
-    })?)
+    });
+    if let Some(usage) = model.and_then(|model| model.usage()) {
+        terminal::tell("usage", usage);
+    }
+    Ok(outcome?)
 }
 
 #[derive(Serialize)]

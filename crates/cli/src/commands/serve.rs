@@ -21,7 +21,7 @@ const SIGNAL_POLL: Duration = Duration::from_millis(50);
 /// Serve the Dreams and Memory Stores API on this machine, for the official SDKs
 ///
 /// Give an SDK the printed address as its base URL. The same address in a browser lists stores and dreams. The
-/// steering and learning flags apply to every dream.
+/// steering, learning and model flags apply to every dream.
 #[derive(clap::Args)]
 pub struct Args {
     /// The port to listen on. 0 takes any that is free
@@ -55,6 +55,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         key: args.api_key.filter(|key| !key.trim().is_empty()),
         hold: Duration::from_millis(args.hold_ms.into()),
         options: settings.options.clone(),
+        model: settings.model.clone(),
         learner: Box::new(move |options| settings.learner_for(options)),
         clock: SystemTime::now,
         log: if args.quiet { |_| {} } else { log },

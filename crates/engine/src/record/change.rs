@@ -31,6 +31,9 @@ pub struct Change<'a> {
     /// The entry's new text, where it stays with other words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Cow<'a, str>>,
+    /// The engine that decided: `rules`, `local` or `llm:NAME`.
+    #[serde(borrow, default = "Change::rules")]
+    pub engine: Cow<'a, str>,
     /// The name of the rule that decided.
     #[serde(borrow)]
     pub rule: Cow<'a, str>,
@@ -215,12 +218,18 @@ impl<'a> Change<'a> {
             entry,
             by: None,
             after: None,
+            engine: Self::rules(),
             rule: rule.into(),
             pattern: None,
             reason: reason.into(),
             evidence: Vec::new(),
             detail: None,
         }
+    }
+
+    /// The name of the engine that needs no model.
+    pub(crate) fn rules() -> Cow<'static, str> {
+        Cow::Borrowed("rules")
     }
 
     /// Gives the change another id than others of its kind on the same entry.

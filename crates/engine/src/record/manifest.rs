@@ -43,6 +43,10 @@ pub struct Options {
     pub since: Option<DateTime<FixedOffset>>,
     /// The scope of sessions that name no user.
     pub user: Option<String>,
+    /// The model that was asked, for the record. [`Job::judge`](crate::Job::judge) asks it.
+    pub model: Option<String>,
+    /// The instructions as they were written, with secrets masked. Only a language model reads them as such.
+    pub instructions: String,
     /// What to focus on, ignore and preserve, and how to file what is learned.
     pub directions: Directions,
     /// The commands that ran as extractors, for the record. [`Job::learner`](crate::Job::learner) runs them.

@@ -6,12 +6,16 @@ mod own_words;
 mod preferences;
 mod reader;
 
+use std::hash::BuildHasher;
+
 use dream_consolidate::{Evidence, Extractor, ExtractorError, Insight, InsightKind, Learned, Retraction};
 use dream_transcript::{Body, Session, Speaker};
+use rustc_hash::FxBuildHasher;
 
 use self::cues::Cues;
 pub(crate) use self::own_words::list_item;
 use self::own_words::own_sentences;
+pub use self::own_words::own_words;
 use self::preferences::Wish;
 pub(crate) use self::reader::holds_secret;
 use self::reader::{Kind, Setting};
@@ -63,8 +67,9 @@ impl Extractor for Statements {
                             .insights
                             .push(insight(InsightKind::Fact, [evidence].into_iter().chain(corrected).collect()));
                     }
-                    Kind::Preference(wish) => {
-                        said.wishes.push((wish, insight(InsightKind::Preference, vec![evidence])))
+                    Kind::Preference(mut wish) => {
+                        wish.opening = setting.is_opening.then(|| template(&message.text));
+                        said.wishes.push((wish, insight(InsightKind::Preference, vec![evidence])));
                     }
                     Kind::Forget => said.learned.retractions.push(Retraction::new(&statement.text, evidence)),
                 }
@@ -86,16 +91,21 @@ impl Extractor for Statements {
     }
 }
 
-/// Whether the session has no project, runs and edits nothing, and is mostly not about software.
+/// A hash of a prompt without its digits, which the runs of a scheduled job share.
+pub(crate) fn template(prompt: &str) -> u64 {
+    FxBuildHasher.hash_one(prompt.replace(char::is_numeric, ""))
+}
+
+/// Whether the session has no project, runs and edits nothing, and mostly asks for no work on software.
 fn is_personal(session: &Session) -> bool {
     if session.project.is_some() || session.calls().any(|(_, call)| call.edits || call.command.is_some()) {
         return false;
     }
-    let is_technical = |text: &str| {
+    let is_work = |text: &str| {
         text.contains("```")
-            || own_sentences(text).iter().any(|sentence| Passage::new(sentence.text).whole().has(Role::Technical))
+            || own_sentences(text).iter().any(|sentence| Passage::new(sentence.text).whole().has(Role::Work))
     };
-    2 * session.prompts().filter(|(_, prompt)| is_technical(&prompt.text)).count() < session.prompts().count()
+    2 * session.prompts().filter(|(_, prompt)| is_work(&prompt.text)).count() < session.prompts().count()
 }
 
 /// What a message says against the agent's last steps.

@@ -52,3 +52,8 @@ pub(crate) fn list_item(line: &str) -> Option<&str> {
     let markers: &[char] = if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '•'] };
     after_number.strip_prefix(markers)?.strip_prefix(' ')
 }
+
+/// The sentences of a message that its sender typed, without what they pasted.
+pub fn own_words(message: &str) -> impl Iterator<Item = &str> {
+    own_sentences(message).into_iter().map(|sentence| sentence.text)
+}

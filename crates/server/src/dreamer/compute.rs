@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc;
 
 use dream_engine::Job;
 use dream_engine::record::{Change, Kind};
+use dream_models::{Consultation, Model};
 use dream_store::Document;
 
 use super::snapshot::Snapshot;
@@ -50,14 +52,20 @@ pub(super) fn dream(
         let masked: String = dream_secrets::mask(instructions).chars().take(MAX_INSTRUCTION_CHARS).collect();
         let understood = dream_extractors::understand(&masked).map_err(Failure::internal)?;
         remarks.extend(understood.directions.describe().into_iter().map(|line| format!("Instructions: {line}")));
-        remarks
-            .extend(understood.unused.iter().map(|part| format!("This part of the instructions was not used: {part}")));
+        let unused = understood.unused.iter().filter(|_| !config.model.as_ref().is_some_and(Model::follows_instructions));
+        remarks.extend(unused.map(|part| format!("This part of the instructions was not used: {part}")));
+        options.instructions = [options.instructions, masked].join("\n").trim().to_owned();
         options.directions.extend(understood.directions);
     }
+    let (tell, notices) = mpsc::channel();
+    let model = config.model.as_ref().map(|model| model.consult(&options.instructions, move |notice| _ = tell.send(notice)));
+    let mut learner = (config.learner)(&options);
+    model.iter().for_each(|model| model.teach(&mut learner));
     let job = Job {
         sessions: &snapshot.sessions,
         options: Some(&options),
-        learner: Some(&(config.learner)(&options)),
+        learner: Some(&learner),
+        judge: model.as_ref().map(Consultation::judge),
         ledger: snapshot.ledger.as_ref(),
         progress: Some(&|_| !is_over.load(Relaxed)),
         dated_documents: true,
@@ -69,6 +77,8 @@ pub(super) fn dream(
     })?;
 
     let changes: Vec<_> = result.changes().iter().filter(|change| change.status.is_in_effect()).collect();
+    remarks.extend(notices.try_iter().map(|notice| format!("Model: {notice}.")));
+    remarks.extend(model.as_ref().and_then(Consultation::usage).map(|usage| format!("Model: {usage}.")));
     remarks.extend(result.remarks().warnings.iter().cloned());
     let unscoped =
         |session| format!("Nothing was learned from {session}: the store has several users, and it names none.");

@@ -26,6 +26,7 @@ fn config(data: &Path) -> Config {
         key: None,
         hold: Duration::ZERO,
         options: Default::default(),
+        model: None,
         learner: Box::new(|options| Learner::new(&options.directions)),
         clock: SystemTime::now,
         log: |_| {},

@@ -1,0 +1,58 @@
+//! Tells English from the languages that the models were not taught, in which they are confidently wrong.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::Error;
+
+/// The end of the Latin letters in Unicode's first blocks.
+const LAST_LATIN: char = '\u{24f}';
+
+pub(super) struct English {
+    /// The tokens of the embedding model, among which are some 20,000 whole English words.
+    vocabulary: FxHashMap<String, IgnoredAny>,
+    foreign: FxHashSet<&'static str>,
+}
+
+#[derive(Deserialize)]
+struct Tokenizer {
+    model: WordPiece,
+}
+
+#[derive(Deserialize)]
+struct WordPiece {
+    vocab: FxHashMap<String, IgnoredAny>,
+}
+
+impl English {
+    /// From the embedding model's `tokenizer.json`.
+    pub(super) fn new(tokenizer: &[u8]) -> Result<Self, Error> {
+        let Tokenizer { model } =
+            serde_json::from_slice(tokenizer).map_err(|error| Error::Inference(error.to_string()))?;
+        let lines = include_str!("../../data/foreign.txt").lines().filter(|line| !line.starts_with('#'));
+        Ok(Self { vocabulary: model.vocab, foreign: lines.flat_map(str::split_whitespace).collect() })
+    }
+
+    /// Whether the words outside code are English. Names are in no language, so an unknown one counts for nothing.
+    pub(super) fn reads(&self, text: &str) -> bool {
+        let prose = text.split('`').step_by(2).flat_map(str::split_whitespace);
+        let words = prose.map(|word| word.trim_matches(|character: char| !character.is_alphanumeric()));
+        let (mut english, mut other) = (0, 0);
+        for word in words.filter(|word| word.chars().any(char::is_alphabetic)) {
+            let (lower, is_name) = (word.to_lowercase(), word.contains(char::is_uppercase));
+            if word.contains(|letter: char| letter > LAST_LATIN && letter.is_alphabetic()) {
+                return false;
+            } else if self.foreign.contains(&*lower)
+                || !is_name && word.contains(|c: char| !c.is_ascii() && c.is_alphabetic())
+            {
+                other += 2;
+            } else if self.vocabulary.contains_key(&lower) {
+                english += 1;
+            } else if !is_name && word.chars().all(char::is_alphabetic) {
+                other += 1;
+            }
+        }
+        english > 0 && english >= 2 * other
+    }
+}
