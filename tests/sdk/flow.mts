@@ -6,8 +6,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Anthropic from "@anthropic-ai/sdk";
 
 const NOTES = {
-  "/old.md": "- The billing database runs on port 5432.\n- Invoices go out on Mondays.\n",
-  "/new.md": "- The billing database runs on port 6432.\n- Invoices go out on Mondays.\n",
+  "/old.md": "- The billing database runs on port 5432.\n- The user prefers small pull requests.\n",
+  "/new.md": "- The billing database runs on port 6432.\n- The user prefers small pull requests.\n",
 };
 const RULE = "From now on, always use pnpm instead of npm.";
 
@@ -48,7 +48,7 @@ let text = "";
 for await (const memory of memoryStores.memories.list(dream.outputs[0].memory_store_id, { view: "full", limit: 1 })) {
   if (memory.type === "memory") text += memory.content;
 }
-const counts = ["5432", "6432", "Invoices", "pnpm"].map((word) => text.split(word).length - 1);
+const counts = ["5432", "6432", "small", "pnpm"].map((word) => text.split(word).length - 1);
 assert.deepEqual(counts, [0, 1, 1, 1], text);
 
 await assert.rejects(dreams.cancel(dream.id), Anthropic.BadRequestError);

@@ -8,8 +8,8 @@ import anthropic
 from anthropic.types.beta import BetaManagedAgentsSession
 
 NOTES = {
-    "/old.md": "- The billing database runs on port 5432.\n- Invoices go out on Mondays.\n",
-    "/new.md": "- The billing database runs on port 6432.\n- Invoices go out on Mondays.\n",
+    "/old.md": "- The billing database runs on port 5432.\n- The user prefers small pull requests.\n",
+    "/new.md": "- The billing database runs on port 6432.\n- The user prefers small pull requests.\n",
 }
 RULE = "From now on, always use pnpm instead of npm."
 
@@ -45,7 +45,7 @@ def main(url: str) -> None:
     assert dream.status == "completed", dream
     memories = stores.memories.list(dream.outputs[0].memory_store_id, view="full", limit=1)
     text = "".join(memory.content or "" for memory in memories if memory.type == "memory")
-    assert [text.count(word) for word in ("5432", "6432", "Invoices", "pnpm")] == [0, 1, 1, 1], text
+    assert [text.count(word) for word in ("5432", "6432", "small", "pnpm")] == [0, 1, 1, 1], text
 
     try:
         dreams.cancel(dream.id)

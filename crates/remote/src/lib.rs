@@ -24,6 +24,8 @@ pub const MAX_MEMORIES: usize = 10_000;
 pub const MAX_DREAM_SESSIONS: usize = 100;
 /// The most bytes in the request that imports one session.
 pub const MAX_IMPORT_BYTES: usize = 64 << 20;
+/// Things saved this close together were copied, checked out or uploaded at once, so their order says nothing.
+pub const SAME_MOMENT_MICROS: i64 = 2_000_000;
 /// The `source_time` of a memory whose age nobody knows.
 pub const UNKNOWN_TIME: &str = "unknown";
 

@@ -9,10 +9,8 @@ use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::client::{CONNECTIONS, Created, segment};
-use crate::{Client, Error, MAX_MEMORIES, Origin, UNKNOWN_TIME, check_path, origin};
+use crate::{Client, Error, MAX_MEMORIES, Origin, SAME_MOMENT_MICROS, UNKNOWN_TIME, check_path, origin};
 
-/// Files saved this close together may have been copied or checked out, so their order says nothing.
-const SAME_MOMENT_MICROS: i64 = 2_000_000;
 const MAX_TITLE_CHARS: usize = 200;
 
 /// What to push.

@@ -64,7 +64,9 @@ CREATE TABLE sessions (
     bytes INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL UNIQUE,
     updated_at INTEGER NOT NULL,
-    archived_at INTEGER
+    archived_at INTEGER,
+    -- Whether its events came without times, and so have that of their import.
+    undated INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE events (

@@ -1,5 +1,7 @@
 //! `POST /v1/sessions/import`, this server's way in for sessions.
 
+use std::hash::{BuildHasher, RandomState};
+
 use axum::extract::State;
 use axum::response::Response;
 use chrono::{DateTime, SecondsFormat, Utc};
@@ -11,6 +13,7 @@ use serde_json::{Map, Value};
 
 use super::request::{Request, parse_time, require_length};
 use super::{Shared, sessions};
+use crate::db::Queries;
 use crate::db::sessions::{Event, Session};
 use crate::error::{ApiError, Result, require};
 
@@ -29,13 +32,21 @@ struct Timed {
     processed_at: Option<String>,
 }
 
+struct Prepared {
+    title: Option<String>,
+    events: Vec<Event>,
+    is_undated: bool,
+}
+
 pub(super) async fn import(State(app): Shared, request: Request<MAX_IMPORT_BYTES>) -> Result<Response> {
     let now = DateTime::<Utc>::from((app.config.clock)()).to_rfc3339_opts(SecondsFormat::Micros, true);
-    let (title, events) = tokio::task::spawn_blocking(move || prepare(request.body()?, now)).await??;
+    let Prepared { title, events, is_undated } =
+        tokio::task::spawn_blocking(move || prepare(request.body()?, now)).await??;
     app.database
         .write(move |transaction| {
             let bytes = events.iter().map(|event| event.json.len()).sum();
             let session = Session::create(transaction, title.as_deref(), "idle", bytes)?;
+            transaction.run("UPDATE sessions SET undated = ? WHERE id = ?", (is_undated, &session.id))?;
             events.iter().enumerate().try_for_each(|(rank, event)| event.insert(transaction, &session.id, rank))?;
             super::json(&sessions::wire(&session))
         })
@@ -43,18 +54,19 @@ pub(super) async fn import(State(app): Shared, request: Request<MAX_IMPORT_BYTES
 }
 
 /// Checks the events, fills in their ids and times, and sorts them by time.
-fn prepare(Import { title, events }: Import, now: String) -> Result<(Option<String>, Vec<Event>)> {
+fn prepare(Import { title, events }: Import, now: String) -> Result<Prepared> {
     require((1..=MAX_EVENTS).contains(&events.len()), format_args!("events must have 1 to {MAX_EVENTS} items"))?;
     require_length("title", title.as_deref().unwrap_or_default(), 0..=1024)?;
     let first_time = events.iter().find_map(|event| serde_json::from_str::<Timed>(event.get()).ok()?.processed_at);
-    let batch = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ());
+    let is_undated = first_time.is_none();
+    let batch = RandomState::new().hash_one(());
     let mut filler = Filler { time: first_time.unwrap_or(now), batch, ids: FxHashSet::default() };
     let fill = |(position, event): (usize, Box<RawValue>)| {
         filler.fill(position, &event).map_err(|error| ApiError::invalid(format_args!("events[{position}]: {error}")))
     };
     let mut events = events.into_iter().enumerate().map(fill).collect::<Result<Vec<_>>>()?;
     events.sort_by_key(|event| event.time);
-    Ok((title, events))
+    Ok(Prepared { title, events, is_undated })
 }
 
 struct Filler {

@@ -33,7 +33,7 @@ impl Session {
 
     pub fn create(transaction: &Transaction<'_>, title: Option<&str>, status: &str, bytes: usize) -> Result<Self> {
         let (id, now) = (transaction.id("sesn"), transaction.now());
-        let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?5, NULL)";
+        let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?5, NULL, 0)";
         transaction.run(sql, params![id, title, status, bytes as i64, now])?;
         Self::get(transaction, &id)
     }

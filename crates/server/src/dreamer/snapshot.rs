@@ -2,7 +2,7 @@
 
 use dream_engine::Input;
 use dream_engine::record::Ledger;
-use dream_remote::Origin;
+use dream_remote::{Origin, SAME_MOMENT_MICROS};
 use rusqlite::Connection;
 
 use crate::db::Queries;
@@ -40,8 +40,10 @@ impl Snapshot {
             connection.one("SELECT ledger FROM ledgers WHERE store = ?", [&store.id], |row| row.get::<_, String>(0))?;
         let ledger = ledger.map(|json| serde_json::from_str(&json)).transpose().map_err(Failure::internal)?;
         let session = |id: &String| {
-            let sql = "SELECT position, json FROM events WHERE session = ?";
-            let mut events: Vec<(i64, String)> = connection.all(sql, [id], |row| row.try_into())?;
+            let sql =
+                "SELECT position, iif(?, json_remove(json, '$.processed_at'), json) FROM events WHERE session = ?";
+            let hides_times = came_with_memories(connection, id, &memories)?;
+            let mut events: Vec<(i64, String)> = connection.all(sql, (hides_times, id), |row| row.try_into())?;
             events.sort_unstable();
             let lines: String = events.iter().flat_map(|(_, json)| [json, "\n"]).collect();
             Ok(dream_transcript::Input::Bytes { name: id.clone(), bytes: lines.into() })
@@ -54,4 +56,15 @@ impl Snapshot {
     pub fn memory(&self, path: &str) -> Option<&Memory> {
         self.memories.binary_search_by(|memory| memory.path.as_str().cmp(path)).ok().map(|index| &self.memories[index])
     }
+}
+
+/// Whether a session without times of its own was imported just before a memory was written. The two were uploaded
+/// together, so which came first says nothing about which is newer.
+fn came_with_memories(connection: &Connection, session: &str, memories: &[Memory]) -> Result<bool, Failure> {
+    let sql = "SELECT created_at FROM sessions WHERE id = ? AND undated";
+    let upload =
+        connection.one(sql, [session], |row| row.get(0))?.map(|imported: i64| imported..imported + SAME_MOMENT_MICROS);
+    Ok(upload.is_some_and(|upload| {
+        memories.iter().filter_map(|memory| memory.source_time).any(|time| upload.contains(&time))
+    }))
 }

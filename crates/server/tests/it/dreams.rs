@@ -76,6 +76,17 @@ fn source_times_order_memories_and_unknown_ones_stay() {
 }
 
 #[test]
+fn a_session_uploaded_along_with_a_memory_is_neither_older_nor_newer() {
+    let api =
+        Api::with(|config| config.clock = || std::time::SystemTime::UNIX_EPOCH + Duration::from_secs(1_772_445_600));
+    for (words, old_stays) in [("The port is now 81.", false), ("Remember that the port is 81.", true)] {
+        let session = api.session(words);
+        let all = api.all_text(&api.result(&api.start(&api.store(&[("/a", "- The port is 80.\n")]), &session, false)));
+        assert_eq!(all.contains("80"), old_stays, "{words}: {all}");
+    }
+}
+
+#[test]
 fn being_rewritten_makes_no_note_newer() {
     let api = Api::new();
     let output = api.dream(&api.store(&[("/a", &format!("{OLD}{OLD}"))]), "Hi.");
