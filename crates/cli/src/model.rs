@@ -49,6 +49,9 @@ pub struct ModelFlags {
     /// Fail rather than use more tokens than this in one dream
     #[arg(long, value_name = "N", help_heading = HEADING)]
     max_tokens: Option<u64>,
+    /// Let llm:NAME join short notes about one thing into one that has all their words
+    #[arg(long, help_heading = HEADING)]
+    pub join: bool,
     /// How long one request to the endpoint may take
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..), help_heading = HEADING)]
     llm_timeout: u32,
@@ -70,8 +73,8 @@ impl ModelFlags {
             Ok(Cache::open(&folder)?)
         };
         match self.model {
-            Engine::Rules | Engine::Local if self.endpoint.is_some() || self.max_tokens.is_some() => {
-                Err(WrongCall::new("--endpoint and --max-tokens are for a language model", "add --model llm:NAME")
+            Engine::Rules | Engine::Local if self.endpoint.is_some() || self.max_tokens.is_some() || self.join => {
+                Err(WrongCall::new("--endpoint, --max-tokens and --join need a language model", "add --model llm:NAME")
                     .into())
             }
             Engine::Rules => Ok(None),

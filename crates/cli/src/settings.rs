@@ -166,7 +166,7 @@ impl Flags {
 
         let Config { focus, ignore, preserve, organize_by: organize, .. } = config;
         let mut directions = Directions { focus, ignore, preserve, organize };
-        let model = self.model.resolve()?;
+        let (join, model) = (self.model.join, self.model.resolve()?);
         let instructions: Vec<_> = [config.instructions, self.instructions.or(from_file)].into_iter().flatten().collect();
         for instructions in &instructions {
             directions.extend(understand(instructions, model.as_ref())?);
@@ -179,6 +179,7 @@ impl Flags {
             user: self.user.or(config.user),
             model: model.as_ref().map(|model| model.name().to_owned()),
             instructions: dream_secrets::mask(&instructions.join("\n")).into_owned(),
+            join,
             directions,
             extractors: [config.extractor, self.extractor].concat(),
             ..options

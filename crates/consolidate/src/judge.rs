@@ -6,13 +6,15 @@
 
 mod case;
 mod covering;
+mod joining;
 mod replacing;
 mod wording;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::case::{Case, Conclusion};
+use self::case::Case;
+pub use self::joining::join_notes;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
@@ -41,6 +43,11 @@ pub trait Judge: Sync {
 
     /// For each question, whether the answer is surely yes.
     fn affirm(&self, questions: &[&Question], pace: Pace<'_>) -> Result<Vec<bool>, JudgeError>;
+
+    /// For each group of notes, one sentence that says them all, or an empty one. A model that cannot write gives none.
+    fn join(&self, _groups: &[Vec<&str>], _pace: Pace<'_>) -> Result<Vec<String>, JudgeError> {
+        Ok(Vec::new())
+    }
 }
 
 /// Whether one sentence stands in a relation to another.
@@ -76,8 +83,8 @@ pub fn plan_judged(
     let (notes, statements, facts, mut findings) = crate::examine(memory, learned, options, candidates::pairs);
     let docket = Docket { notes: &notes, statements: &statements, facts: &facts };
     let pairs = docket.open_pairs(&findings, judge, pace)?;
-    for case in case::prove(docket.cases(&pairs), judge, pace)? {
-        docket.enter(&case, &mut findings);
+    for conclusion in case::prove(docket.cases(&pairs), judge, pace)? {
+        docket.enter(conclusion, &mut findings);
     }
     Ok(resolve::plan(&notes, &statements, &facts, findings))
 }
@@ -88,6 +95,14 @@ struct OpenPair {
     facts: (u32, u32),
     /// The rules found that they give one slot two values, and could not tell whether it holds both.
     are_rivals: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Conclusion {
+    /// The second fact says all that the first says.
+    Covered((u32, u32)),
+    /// The second takes the place of the first, if it is the later.
+    Replaced((u32, u32)),
 }
 
 struct Docket<'a> {
@@ -143,7 +158,7 @@ impl Docket<'_> {
         Ok(pairs)
     }
 
-    fn cases(&self, pairs: &[OpenPair]) -> Vec<Case> {
+    fn cases(&self, pairs: &[OpenPair]) -> Vec<Case<Conclusion>> {
         let cases = pairs.par_iter().map_init(
             || self.notes.reader(),
             |reader, &OpenPair { facts: (a, b), are_rivals }| {
@@ -153,13 +168,13 @@ impl Docket<'_> {
                 });
                 let mut cases = Vec::new();
                 for (facts, own, other) in [((a, b), &first, &second), ((b, a), &second, &first)] {
-                    let case = |conclusion| move |questions| Case { facts, conclusion, questions };
+                    let case = |conclusion| move |questions| Case { conclusion, questions };
                     if !are_rivals {
-                        cases.extend(covering::proof(own, other).map(case(Conclusion::Covered)));
+                        cases.extend(covering::proof(own, other).map(case(Conclusion::Covered(facts))));
                     }
                     // What the times rule out is not worth a question.
                     if self.dated(facts).iter().any(|finding| !matches!(finding, Finding::Contested(_))) {
-                        cases.extend(replacing::proof(own, other, are_rivals).map(case(Conclusion::Replaced)));
+                        cases.extend(replacing::proof(own, other, are_rivals).map(case(Conclusion::Replaced(facts))));
                     }
                 }
                 cases
@@ -180,16 +195,15 @@ impl Docket<'_> {
         found
     }
 
-    fn enter(&self, case: &Case, findings: &mut Findings) {
-        let (own, other) = case.facts;
-        match case.conclusion {
-            Conclusion::Covered => {
-                findings.covered_by_model.insert(case.facts);
-                findings.extend(vec![Finding::Covered { narrow: own, wide: other }]);
+    fn enter(&self, conclusion: Conclusion, findings: &mut Findings) {
+        match conclusion {
+            Conclusion::Covered(facts @ (narrow, wide)) => {
+                findings.covered_by_model.insert(facts);
+                findings.extend(vec![Finding::Covered { narrow, wide }]);
             }
-            Conclusion::Replaced => {
-                findings.extend(self.dated(case.facts));
-                findings.extend(self.facts.members(other).iter().copied().map(Finding::Contested).collect());
+            Conclusion::Replaced(facts @ (_, new)) => {
+                findings.extend(self.dated(facts));
+                findings.extend(self.facts.members(new).iter().copied().map(Finding::Contested).collect());
             }
         }
     }

@@ -30,7 +30,7 @@ mod verdict;
 pub use change::*;
 pub use explain::judge_pair;
 pub use extractor::*;
-pub use judge::{Judge, JudgeError, Pace, Question, Relation, plan_judged};
+pub use judge::{Judge, JudgeError, Pace, Question, Relation, join_notes, plan_judged};
 
 use dream_store::Memory;
 

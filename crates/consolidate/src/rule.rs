@@ -22,6 +22,7 @@ pub(crate) enum Ground {
     ModelCovered,
     ModelReplaced,
     ModelUnordered,
+    ModelJoined,
 }
 
 impl Ground {
@@ -50,8 +51,10 @@ impl Ground {
             Self::ModelUnordered => {
                 ("model-unordered", "A model found that they disagree, and nothing shows which is newer.")
             }
+            Self::ModelJoined => ("model-joined", "A model joined it with related notes, and all its words were kept."),
         };
-        let by_model = matches!(self, Self::ModelCovered | Self::ModelReplaced | Self::ModelUnordered);
+        let by_model =
+            matches!(self, Self::ModelCovered | Self::ModelReplaced | Self::ModelUnordered | Self::ModelJoined);
         Rule { id, reason, pattern, by_model }
     }
 }

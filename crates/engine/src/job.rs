@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dream_consolidate::{Judge, Learned, Plan};
+use dream_consolidate::{Judge, JudgeError, Learned, Pace, Plan, join_notes};
 use dream_extractors::Learner;
 use dream_store::{Memory, Parsed, Store};
 
@@ -62,13 +62,25 @@ impl Job<'_> {
         self.goes_on(Progress { stage, bytes: None }).then_some(()).ok_or(Error::Canceled)
     }
 
-    fn plan(&self, memory: &Memory<'_>, learned: &Learned, options: &dream_consolidate::Options<'_>) -> Result<Plan, Error> {
-        let Some(judge) = self.judge else { return Ok(dream_consolidate::plan(memory, learned, options)) };
+    /// Does `work` with the model, if there is one.
+    fn consult<T>(&self, work: impl FnOnce(&dyn Judge, Pace<'_>) -> Result<T, JudgeError>) -> Result<Option<T>, Error> {
+        let Some(judge) = self.judge else { return Ok(None) };
         let pace = |done, total| self.goes_on(Progress { stage: Stage::Consulting, bytes: Some((done, total)) });
-        dream_consolidate::plan_judged(memory, learned, options, judge, &pace).or_else(|cause| {
+        work(judge, &pace).map(Some).or_else(|cause| {
             self.enter(Stage::Consulting)?;
             Err(Error::Judge { name: judge.name().to_owned(), cause })
         })
+    }
+
+    fn plan(
+        &self,
+        memory: &Memory<'_>,
+        learned: &Learned,
+        options: &dream_consolidate::Options<'_>,
+    ) -> Result<Plan, Error> {
+        let judged =
+            self.consult(|judge, pace| dream_consolidate::plan_judged(memory, learned, options, judge, pace))?;
+        Ok(judged.unwrap_or_else(|| dream_consolidate::plan(memory, learned, options)))
     }
 
     pub(crate) fn goes_on(&self, progress: Progress) -> bool {
@@ -113,7 +125,7 @@ impl Input {
             dates::take_from_documents(&mut parsed.memory);
         }
 
-        let lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
+        let mut lessons = learn::learn(job, &options, &mut parsed, &mut remarks)?;
 
         job.enter(Stage::Planning)?;
         let preserved = options.directions.preserved(&parsed.memory);
@@ -125,6 +137,11 @@ impl Input {
         if job.home.is_some_and(|home| dates::ask_git(home, &mut parsed.memory, &plan)) {
             ledger.keep_times(&mut parsed.memory);
             plan = job.plan(&parsed.memory, &lessons.learned, &judging)?;
+        }
+        if options.join {
+            job.consult(|judge, pace| {
+                join_notes(&parsed.memory, &mut lessons.learned, &mut plan, &judging, judge, pace)
+            })?;
         }
         ledger.restate(&plan.restated, &parsed.memory, &lessons.learned.insights);
         dates::swap(&mut parsed.memory, &mut dated);

@@ -117,6 +117,7 @@ impl<'a> Proposer<'_, 'a> {
             ..Note::default()
         };
         let reason = match insight.kind {
+            _ if insight.evidence.is_empty() => "A model joined related notes into this one.",
             _ if insight.corrects => "The user corrected this in a session.",
             plan::InsightKind::Fact => "The user stated this in a session.",
             plan::InsightKind::Event => "The user told of this in a session.",

@@ -1,20 +1,11 @@
-//! A conclusion about two facts, with the questions that would prove it.
+//! A conclusion, with the questions that would prove it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Judge, JudgeError, Pace, Question, Relation};
 
-#[derive(Clone, Copy)]
-pub(super) enum Conclusion {
-    /// The second fact says all that the first says.
-    Covered,
-    /// The second takes the place of the first, if it is the later.
-    Replaced,
-}
-
-pub(super) struct Case {
-    pub facts: (u32, u32),
-    pub conclusion: Conclusion,
+pub(super) struct Case<T> {
+    pub conclusion: T,
     /// Each must be affirmed. The likeliest to fail comes first.
     pub questions: Vec<Question>,
 }
@@ -27,8 +18,8 @@ impl Question {
     }
 }
 
-/// The cases whose questions the judge all affirms. It is asked in rounds, and nothing twice or after a first no.
-pub(super) fn prove(mut cases: Vec<Case>, judge: &dyn Judge, pace: Pace<'_>) -> Result<Vec<Case>, JudgeError> {
+/// The conclusions whose questions the judge all affirms. It is asked in rounds, and nothing twice or after a no.
+pub(super) fn prove<T>(mut cases: Vec<Case<T>>, judge: &dyn Judge, pace: Pace<'_>) -> Result<Vec<T>, JudgeError> {
     let mut answers: FxHashMap<Question, bool> = FxHashMap::default();
     loop {
         cases.retain(|case| case.questions.iter().all(|question| answers.get(question) != Some(&false)));
@@ -36,7 +27,7 @@ pub(super) fn prove(mut cases: Vec<Case>, judge: &dyn Judge, pace: Pace<'_>) -> 
         let next = cases.iter().filter_map(|case| case.questions.iter().find(|&next| !answers.contains_key(next)));
         let round: Vec<_> = next.filter(|&question| asked.insert(question)).collect();
         if round.is_empty() {
-            return Ok(cases);
+            return Ok(cases.into_iter().map(|case| case.conclusion).collect());
         }
         let given = judge.affirm(&round, pace)?;
         if given.len() != round.len() {

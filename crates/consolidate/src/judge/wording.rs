@@ -13,6 +13,8 @@ pub(super) const LIMITS: Class = Class::CONDITION
     .union(Class::DEICTIC);
 /// With fewer words, capitals throughout are as likely to be names as to be a title.
 const MIN_TITLE_WORDS: usize = 4;
+/// A word of this many letters with an ending is the same word: "grassy".
+const MIN_STEM: usize = 5;
 
 /// The content words of the whole sentence.
 pub(super) fn content<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = &'a Token> + Clone {
@@ -71,4 +73,14 @@ pub(super) fn has_swap(a: &Reading<'_>, b: &Reading<'_>) -> bool {
         places[..at].iter().any(|&(place, is_content)| is_content && place > middle)
             && places[at + 1..].iter().any(|&(place, is_content)| is_content && place < middle)
     })
+}
+
+/// Whether two words differ in a letter or two, as "nitrate" and "nitrite" do. Models cut such words into the same pieces.
+pub(super) fn are_look_alikes(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|word| word.to_lowercase().chars().collect::<Vec<_>>());
+    let (shorter, longer) = (a.len().min(b.len()), a.len().max(b.len()));
+    let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count().min(shorter - start);
+    let is_derived = start == shorter && shorter >= MIN_STEM;
+    !is_derived && longer - (start + end) <= 2 && 2 * (start + end) > longer
 }

@@ -45,6 +45,8 @@ pub struct Options {
     pub user: Option<String>,
     /// The model that was asked, for the record. [`Job::judge`](crate::Job::judge) asks it.
     pub model: Option<String>,
+    /// Whether the model may join related notes into one.
+    pub join: bool,
     /// The instructions as they were written, with secrets masked. Only a language model reads them as such.
     pub instructions: String,
     /// What to focus on, ignore and preserve, and how to file what is learned.

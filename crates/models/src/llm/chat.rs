@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dream_consolidate::Pace;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -88,6 +90,14 @@ pub(crate) struct Chat {
     usage: Mutex<Usage>,
 }
 
+/// A job that takes one request for each input.
+pub(super) struct Task {
+    pub purpose: &'static str,
+    pub prompt: &'static str,
+    pub schema: Value,
+    pub reply_tokens: u64,
+}
+
 impl Request {
     fn bytes(&self) -> u64 {
         (self.system.len() + self.user.len()) as u64
@@ -143,18 +153,42 @@ impl Chat {
         Ok(found.into_iter().map(|answer| serde_json::from_slice(&answer?).ok()).collect())
     }
 
-    pub(super) fn count_cached(&self, answers: usize) {
-        self.account().cached += answers as u64;
-    }
-
-    pub(super) fn remember<T: serde::Serialize>(&self, answers: &[(Key, T)]) -> Result<(), Error> {
+    fn remember<T: Serialize>(&self, answers: &[(Key, T)]) -> Result<(), Error> {
         let written: Vec<_> =
             answers.iter().filter_map(|(key, answer)| Some((*key, serde_json::to_vec(answer).ok()?))).collect();
         self.client.cache.put(written.iter().map(|(key, answer)| (*key, &answer[..])))
     }
 
+    /// The positions of the keys that the cache lacks, each key once.
+    pub(super) fn unanswered<T: DeserializeOwned>(&self, keys: &[Key]) -> Result<Vec<usize>, Error> {
+        let (known, mut seen) = (self.recall::<T>(keys)?, FxHashSet::default());
+        self.account().cached += known.iter().flatten().count() as u64;
+        Ok((0..keys.len()).filter(|&at| known[at].is_none() && seen.insert(keys[at])).collect())
+    }
+
+    /// The reply to each input, from the cache or from the model.
+    pub(super) fn each<Reply: Serialize + DeserializeOwned>(
+        &self,
+        task: &Task,
+        mut inputs: Vec<String>,
+        pace: Pace<'_>,
+    ) -> Result<Vec<Option<Reply>>, Error> {
+        let system = Self::system(task.prompt, &self.instructions);
+        let keys: Vec<_> = inputs.iter().map(|input| self.key(&system, input)).collect();
+        let new = self.unanswered::<Reply>(&keys)?;
+        let request = |&at: &usize| Request {
+            system: system.clone(),
+            user: std::mem::take(&mut inputs[at]),
+            schema: task.schema.clone(),
+            reply_tokens: task.reply_tokens,
+        };
+        let requests: Vec<_> = new.iter().map(request).collect();
+        self.send(task.purpose, &requests, pace, |at, reply: Reply| Some(vec![(keys[new[at]], reply)]))?;
+        self.recall(&keys)
+    }
+
     /// Says what `requests` will cost, and fails before any is sent if that is too much.
-    pub(super) fn announce(&self, purpose: &'static str, requests: &[Request]) -> Result<(), Error> {
+    fn announce(&self, purpose: &'static str, requests: &[Request]) -> Result<(), Error> {
         if requests.is_empty() {
             return Ok(());
         }
@@ -171,12 +205,14 @@ impl Chat {
     }
 
     /// Sends each request. `read` makes a reply into answers for the cache, or gives none if it is malformed.
-    pub(super) fn send<Reply: DeserializeOwned, Answer: serde::Serialize>(
+    pub(super) fn send<Reply: DeserializeOwned, Answer: Serialize>(
         &self,
+        purpose: &'static str,
         requests: &[Request],
         pace: Pace<'_>,
         read: impl Fn(usize, Reply) -> Option<Vec<(Key, Answer)>> + Sync,
     ) -> Result<(), Error> {
+        self.announce(purpose, requests)?;
         let (next, done, has_failed) = (AtomicUsize::new(0), AtomicU64::new(0), AtomicBool::new(false));
         let total = requests.iter().map(Request::bytes).sum();
         let work = || {

@@ -5,20 +5,21 @@ use std::sync::{Arc, OnceLock};
 
 use dream_consolidate::{Judge, JudgeError, Pace, Question, Relation};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::chat::{Chat, Notice, object};
+use super::chat::{Chat, Notice, Task, object};
 use super::client::Request;
 use super::overlap;
 use crate::Error;
-use crate::cache::Key;
 
 const PROMPT: &str = include_str!("../../data/judge.md");
+const JOIN_PROMPT: &str = include_str!("../../data/join.md");
 /// Pairs in one request. Their numbers have one digit, so that the schema lists them in order.
 const BATCH: usize = 8;
 const TOKENS_PER_ANSWER: u64 = 10;
+const TOKENS_PER_JOIN: u64 = 50;
+const LONGEST_JOIN: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,12 +39,9 @@ pub(crate) struct LlmJudge {
     is_trusted: OnceLock<bool>,
 }
 
-/// Pairs that are put to the model under one prompt.
-struct Sheet {
-    keys: Vec<Key>,
-    /// For the pairs that the cache lacks, with the keys of each request's pairs.
-    requests: Vec<Request>,
-    batches: Vec<Vec<Key>>,
+#[derive(Serialize, Deserialize)]
+struct Joined {
+    note: String,
 }
 
 impl LlmJudge {
@@ -51,35 +49,33 @@ impl LlmJudge {
         Self { chat, is_trusted: OnceLock::new() }
     }
 
-    fn sheet<'a>(&self, instructions: &str, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Sheet, Error> {
+    /// Answers are cached by pair, so that a store that has changed a little costs little.
+    fn answers<'a>(
+        &self,
+        purpose: &'static str,
+        instructions: &str,
+        pairs: impl Iterator<Item = (&'a str, &'a str)>,
+        pace: Pace<'_>,
+    ) -> Result<Vec<Option<Answer>>, Error> {
         let system = Chat::system(PROMPT, instructions);
         // As JSON, a sentence cannot pass for the next item.
         let item = |(premise, hypothesis)| format!("premise: {}\nhypothesis: {}\n", json!(premise), json!(hypothesis));
         let items: Vec<_> = pairs.map(item).collect();
         let keys: Vec<_> = items.iter().map(|item| self.chat.key(&system, item)).collect();
-        let known = self.chat.recall::<Answer>(&keys)?;
-        self.chat.count_cached(known.iter().flatten().count());
-        let mut seen = FxHashSet::default();
-        let new: Vec<_> = (0..keys.len()).filter(|&at| known[at].is_none() && seen.insert(keys[at])).collect();
-        let request = |batch: &[usize]| {
-            let answer = json!({"type": "string", "enum": [Answer::Follows, Answer::Excludes, Answer::Neither]});
-            Request {
-                system: system.clone(),
-                user: (1..).zip(batch).map(|(number, &at)| format!("{number}.\n{}", items[at])).collect(),
-                schema: object((1..=batch.len()).map(|number| (number.to_string(), Value::clone(&answer)))),
-                reply_tokens: TOKENS_PER_ANSWER * batch.len() as u64,
-            }
+        let new = self.chat.unanswered::<Answer>(&keys)?;
+        let batches: Vec<_> = new.chunks(BATCH).collect();
+        let answer = json!({"type": "string", "enum": [Answer::Follows, Answer::Excludes, Answer::Neither]});
+        let request = |batch: &&[usize]| Request {
+            system: system.clone(),
+            user: (1..).zip(*batch).map(|(number, &at)| format!("{number}.\n{}", items[at])).collect(),
+            schema: object((1..=batch.len()).map(|number| (number.to_string(), answer.clone()))),
+            reply_tokens: TOKENS_PER_ANSWER * batch.len() as u64,
         };
-        let batches = new.chunks(BATCH).map(|batch| batch.iter().map(|&at| keys[at]).collect()).collect();
-        Ok(Sheet { requests: new.chunks(BATCH).map(request).collect(), batches, keys })
-    }
-
-    fn answers(&self, purpose: &'static str, sheet: &Sheet, pace: Pace<'_>) -> Result<Vec<Option<Answer>>, Error> {
-        self.chat.announce(purpose, &sheet.requests)?;
-        self.chat.send(&sheet.requests, pace, |at, reply: BTreeMap<usize, Answer>| {
-            (1..).zip(&sheet.batches[at]).map(|(number, &key)| Some((key, *reply.get(&number)?))).collect()
+        let requests: Vec<_> = batches.iter().map(request).collect();
+        self.chat.send(purpose, &requests, pace, |batch, reply: BTreeMap<usize, Answer>| {
+            (1..).zip(batches[batch]).map(|(number, &at)| Some((keys[at], *reply.get(&number)?))).collect()
         })?;
-        self.chat.recall(&sheet.keys)
+        self.chat.recall(&keys)
     }
 
     fn is_trusted(&self, pace: Pace<'_>) -> Result<bool, Error> {
@@ -88,8 +84,8 @@ impl LlmJudge {
         }
         let Controls { controls } =
             toml::from_str(include_str!("../../data/controls.toml")).expect("the controls are valid");
-        let sheet = self.sheet("", controls.iter().map(|(premise, hypothesis, _)| (&**premise, &**hypothesis)))?;
-        let given = self.answers("test the model", &sheet, pace)?;
+        let pairs = controls.iter().map(|(premise, hypothesis, _)| (&**premise, &**hypothesis));
+        let given = self.answers("test the model", "", pairs, pace)?;
         let wrong: Vec<_> = controls.iter().zip(given).filter(|(control, given)| *given != Some(control.2)).collect();
         let with_a_yes = controls.iter().filter(|control| control.2 != Answer::Neither).count();
         let is_trusted =
@@ -115,11 +111,25 @@ impl Judge for LlmJudge {
             return Ok(vec![false; questions.len()]);
         }
         let pairs = questions.iter().map(|question| (&*question.premise, &*question.hypothesis));
-        let answers = self.answers("compare notes", &self.sheet(self.chat.instructions(), pairs)?, pace)?;
+        let answers = self.answers("compare notes", self.chat.instructions(), pairs, pace)?;
         let wanted = |question: &Question| match question.relation {
             Relation::Implies => Answer::Follows,
             Relation::Contradicts | Relation::Excludes => Answer::Excludes,
         };
         Ok(questions.iter().zip(answers).map(|(question, answer)| answer == Some(wanted(question))).collect())
+    }
+
+    fn join(&self, groups: &[Vec<&str>], pace: Pace<'_>) -> Result<Vec<String>, JudgeError> {
+        if groups.is_empty() || !self.is_trusted(pace)? {
+            return Ok(Vec::new());
+        }
+        let schema = object([("note".into(), json!({"type": "string", "maxLength": LONGEST_JOIN}))]);
+        let task = Task { purpose: "join notes", prompt: JOIN_PROMPT, schema, reply_tokens: TOKENS_PER_JOIN };
+        let replies =
+            self.chat.each::<Joined>(&task, groups.iter().map(|notes| json!(notes).to_string()).collect(), pace)?;
+        Ok(replies
+            .into_iter()
+            .map(|reply| reply.map(|joined| joined.note.trim().to_owned()).unwrap_or_default())
+            .collect())
     }
 }

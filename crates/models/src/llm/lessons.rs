@@ -8,8 +8,7 @@ use dream_transcript::Session;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::chat::{Chat, object};
-use super::client::Request;
+use super::chat::{Chat, Task, object};
 use super::digest::{self, Line};
 
 const PROMPT: &str = include_str!("../../data/lessons.md");
@@ -62,27 +61,13 @@ impl Extractor for Lessons {
     }
 
     fn conclude(&self, digests: Vec<Vec<Line>>) -> Result<Learned, ExtractorError> {
-        let chat = &self.chat;
-        let system = Chat::system(PROMPT, chat.instructions());
         let pages: Vec<_> = digests.iter().flat_map(|lines| digest::pages(lines)).collect();
-        let keys: Vec<_> = pages.iter().map(|page| chat.key(&system, &digest::show(page))).collect();
-        let known = chat.recall::<Reply>(&keys)?;
-        chat.count_cached(known.iter().flatten().count());
-
-        let mut seen = rustc_hash::FxHashSet::default();
-        let new: Vec<_> = (0..pages.len()).filter(|&at| known[at].is_none() && seen.insert(keys[at])).collect();
-        let request = |&at: &usize| Request {
-            system: system.clone(),
-            user: digest::show(pages[at]),
-            schema: schema(),
-            reply_tokens: REPLY_TOKENS,
-        };
-        let requests: Vec<_> = new.iter().map(request).collect();
-        chat.announce("learn from sessions", &requests)?;
-        chat.send(&requests, &|_, _| true, |at, reply: Reply| Some(vec![(keys[new[at]], reply)]))?;
-
+        let task =
+            Task { purpose: "learn from sessions", prompt: PROMPT, schema: schema(), reply_tokens: REPLY_TOKENS };
+        let shown = pages.iter().map(|page| digest::show(page)).collect();
+        let replies = self.chat.each::<Reply>(&task, shown, &|_, _| true)?;
         let mut learned = Learned::default();
-        for (page, reply) in pages.into_iter().zip(chat.recall::<Reply>(&keys)?) {
+        for (page, reply) in pages.into_iter().zip(replies) {
             let lessons = reply.into_iter().flat_map(|reply| reply.lessons).take(MOST_LESSONS);
             learned.insights.extend(lessons.map(|lesson| insight(&lesson, page)));
         }
