@@ -13,72 +13,71 @@ use crate::statement::{Statements, Term};
 /// A term that more facts of one setting have is too common to search by. This bounds the work for each fact.
 const MAX_FACTS_PER_TERM: u16 = 128;
 
+/// A misspelling is rarely repeated. A word that more facts have is taken to be spelled right.
+const MAX_FACTS_PER_MISSPELLING: u16 = 8;
+
 /// Pairs `(narrow, wide)` of facts in one setting, in order.
 pub(crate) fn pairs(statements: &Statements, facts: &Facts) -> Vec<(u32, u32)> {
-    let all: Vec<u32> = (0..statements.list.len() as u32).into_par_iter().filter(|&at| facts.of(at) == at).collect();
+    let all: Vec<u32> = (0..statements.list.len() as u32).into_par_iter().filter(|&at| facts.is_foremost(at)).collect();
     let table = Table::count(statements, &all);
-    let probes: Vec<[Option<u32>; 2]> = all.par_iter().map(|&fact| table.probes(statements, fact)).collect();
-    let mut postings: Vec<Posting> = all
-        .par_iter()
-        .zip(&probes)
-        .flat_map_iter(|(&fact, probes)| {
-            let signature = signature(statements.terms(fact).iter());
-            let wanted = keys(statements, fact).filter(|&(key, _)| table.is_wanted(key));
-            wanted.map(move |(key, _)| Posting { key, fact, signature, probes: probes.contains(&Some(key)) })
-        })
-        .collect();
-    postings.par_sort_unstable_by_key(|posting| (posting.key, posting.fact));
+    let probes: Vec<Probes> = all.par_iter().map(|&fact| table.probes(statements, fact)).collect();
+    // A posting is a key, whether the fact searches by it, and the fact's place in `all`.
+    let post = |mut postings: Vec<u64>, (at, (&fact, probes)): (usize, (&u32, &Probes))| {
+        let wanted = keys(statements, fact).filter(|&(key, _)| table.is_wanted(key));
+        postings.extend(
+            wanted.map(|(key, _)| u64::from(key) << 32 | u64::from(probes.keys.contains(&Some(key))) << 31 | at as u64),
+        );
+        postings
+    };
+    let mut postings = all.par_iter().zip(&probes).enumerate().fold(Vec::new, post).collect::<Vec<_>>().concat();
+    postings.par_sort_unstable();
 
-    let mut pairs: Vec<_> = postings
-        .par_chunk_by(|a, b| a.key == b.key)
-        .flat_map_iter(|list| {
-            list.iter().filter(|posting| posting.probes).flat_map(|narrow| search(statements, narrow, list))
-        })
-        .collect();
+    let search = |list: &mut Vec<(bool, u32, Outline)>, postings: &[u64]| {
+        let place = |posting: u64| posting as usize & (u32::MAX >> 1) as usize;
+        list.clear();
+        list.extend(
+            postings
+                .iter()
+                .map(|&posting| (posting >> 31 & 1 == 1, all[place(posting)], probes[place(posting)].outline)),
+        );
+        let mut pairs = Vec::new();
+        for (_, narrow, outline) in list.iter().filter(|(searches, ..)| *searches) {
+            let wider = list.iter().filter(|(_, wide, theirs)| {
+                wide != narrow && outline.may_fit(theirs) && fits(statements, *narrow, *wide)
+            });
+            pairs.extend(wider.map(|&(_, wide, _)| (*narrow, wide)));
+        }
+        pairs
+    };
+    let lists = postings.par_chunk_by(|a, b| a >> 32 == b >> 32).filter(|list| list.len() > 1);
+    let mut pairs: Vec<_> = lists.map_init(Vec::new, search).flatten_iter().collect();
     pairs.par_sort_unstable();
     pairs.dedup();
     pairs
 }
 
-struct Posting {
-    signature: Signature,
-    key: u32,
-    fact: u32,
-    /// The fact looks for others under this key.
-    probes: bool,
+struct Probes {
+    /// The keys that a fact searches by.
+    keys: [Option<u32>; 2],
+    outline: Outline,
 }
 
-/// A bit for each of a fact's terms, and for each of those that it needs.
-#[derive(Clone, Copy)]
-struct Signature {
-    all: [u64; 2],
+/// Enough of a fact to rule nearly every pair out without looking at its terms.
+#[derive(Clone, Copy, Default)]
+struct Outline {
+    /// A bit for each term.
+    all: u64,
+    /// A bit for each term that another fact must have too, and the same without the value's terms.
     needed: [u64; 2],
+    slot: u32,
+    may_be_misspelt: bool,
 }
 
-fn signature<'a>(terms: impl Iterator<Item = &'a Term>) -> Signature {
-    let mut signature = Signature { all: [0; 2], needed: [0; 2] };
-    for term in terms {
-        let (half, bit) = (term.root() as usize >> 6 & 1, 1 << (term.root() & 63));
-        signature.all[half] |= bit;
-        signature.needed[half] |= if term.is_optional() || term.is_value() { 0 } else { bit };
+impl Outline {
+    fn may_fit(&self, wide: &Self) -> bool {
+        self.needed[usize::from(self.slot != wide.slot)] & !wide.all == 0
+            || self.may_be_misspelt && (self.all ^ wide.all).count_ones() <= 2
     }
-    signature
-}
-
-fn search<'a>(
-    statements: &'a Statements,
-    narrow: &'a Posting,
-    list: &'a [Posting],
-) -> impl Iterator<Item = (u32, u32)> + 'a {
-    let Signature { all, needed } = narrow.signature;
-    let may_fit = move |wide: &&Posting| {
-        let [low, high] = wide.signature.all;
-        needed[0] & !low | needed[1] & !high == 0 || (all[0] ^ low).count_ones() + (all[1] ^ high).count_ones() <= 2
-    };
-    list.iter()
-        .filter(may_fit)
-        .map(|wide| (narrow.fact, wide.fact))
-        .filter(|&(narrow, wide)| fits(statements, narrow, wide))
 }
 
 /// Whether the pair is worth reading in full.
@@ -139,21 +138,31 @@ impl Table {
         self.wanted[self.place(key)].load(Relaxed)
     }
 
-    /// The keys that a fact searches by: its rarest, and the next rarest if the rarest may be the misspelt one.
-    fn probes(&self, statements: &Statements, fact: u32) -> [Option<u32>; 2] {
-        let counted =
-            || keys(statements, fact).map(|(key, term)| (self.counts[self.place(key)].load(Relaxed), key, term));
-        let rare = || counted().filter(|&(count, ..)| count <= MAX_FACTS_PER_TERM);
-        let rarest = rare()
-            .min_by_key(|&(count, key, term)| (term.is_optional() || term.is_value(), term.is_optional(), count, key));
-        let misspelt = rarest.filter(|(.., term)| term.may_be_misspelt());
-        let next = misspelt.and_then(|(_, first, _)| {
-            rare().filter(|&(_, key, _)| key != first).min_by_key(|&(count, key, _)| (count, key))
+    /// A fact searches by its rarest needed term, and by the next rarest if the rarest may be the misspelt one.
+    fn probes(&self, statements: &Statements, fact: u32) -> Probes {
+        const NONE: u64 = u64::MAX;
+        let mut outline = Outline { slot: statements.at(fact).claim.slot as u32, ..Outline::default() };
+        // Each of these is a priority and a count, above a key.
+        let (mut rarest, mut misspelt, mut least) = (NONE, NONE, [NONE; 2]);
+        for (key, term) in keys(statements, fact) {
+            let bit = 1 << (term.root() & 63);
+            let priority = 2 * u64::from(term.is_optional()) + u64::from(term.is_value());
+            outline.all |= bit;
+            outline.needed[0] |= if priority < 2 { bit } else { 0 };
+            outline.needed[1] |= if priority < 1 { bit } else { 0 };
+            let count = self.counts[self.place(key)].load(Relaxed);
+            let counted = if count <= MAX_FACTS_PER_TERM { u64::from(count) << 32 | u64::from(key) } else { NONE };
+            rarest = rarest.min(priority << 48 | counted);
+            misspelt =
+                misspelt.min(if term.may_be_misspelt() && count <= MAX_FACTS_PER_MISSPELLING { counted } else { NONE });
+            least = [least[0].min(counted), least[1].min(least[0].max(counted))];
+        }
+        outline.may_be_misspelt = misspelt != NONE;
+        let other = if misspelt == NONE { NONE } else { least[usize::from(least[0] == misspelt)] };
+        let keys = [rarest, other].map(|probe| {
+            let (count, key) = ((probe >> 32) as u16, probe as u32);
+            (probe != NONE && count > 1).then(|| self.wanted[self.place(key)].store(true, Relaxed)).map(|()| key)
         });
-        [rarest, next].map(|probe| {
-            let (_, key, _) = probe.filter(|&(count, ..)| count > 1)?;
-            self.wanted[self.place(key)].store(true, Relaxed);
-            Some(key)
-        })
+        Probes { keys, outline }
     }
 }

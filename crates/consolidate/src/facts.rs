@@ -8,14 +8,16 @@ use dream_store::Loading;
 use rayon::prelude::*;
 
 use crate::notes::Notes;
-use crate::statement::{Statements, sorted_by};
+use crate::statement::{PREFETCHED, Statements};
 
 /// A fact goes by the number of its foremost statement, which is the one most fit to survive.
 pub(crate) struct Facts {
-    /// Every statement. Those of a slot stand together, and within it those of a fact, the foremost first.
+    /// The statements that share a slot. Those of one slot stand together, and within it those of a fact, the foremost first.
     order: Vec<u32>,
-    /// For each statement, the part of `order` that holds its fact.
+    /// For each foremost statement, the part of `order` that holds its fact. Empty where it is alone in its slot.
     places: Vec<(u32, u32)>,
+    /// For each statement, its fact.
+    foremost: Vec<u32>,
     /// The parts of `order` that hold a slot with more than one fact.
     disputed: Vec<Range<u32>>,
 }
@@ -26,7 +28,7 @@ pub(crate) type Rank = (bool, bool, Reverse<(u32, u32, u32, bool, i64)>, u32);
 pub(crate) fn rank(notes: &Notes<'_>, statements: &Statements, note: u32) -> Rank {
     let (mut terms, mut fullness, mut polish) = (0, 0, 0);
     for at in statements.of_note(note) {
-        terms += statements.terms(at).len() as u32;
+        terms += statements.at(at).term_count();
         fullness += u32::from(statements.at(at).fullness);
         polish += u32::from(statements.at(at).polish);
     }
@@ -41,20 +43,29 @@ pub(crate) fn rank(notes: &Notes<'_>, statements: &Statements, note: u32) -> Ran
 
 impl Facts {
     pub(crate) fn gather(notes: &Notes<'_>, statements: &Statements) -> Self {
-        let mut keyed = sorted_by(&statements.list, |statement| statement.claim.slot);
-        let slots: Vec<_> = keyed.par_chunk_by_mut(|a, b| a.0 == b.0).filter(|slot| slot.len() > 1).collect();
-        slots.into_par_iter().for_each(|slot| sort_slot(notes, statements, slot));
+        let mut keyed: Vec<_> =
+            statements.list.par_iter().enumerate().map(|(at, statement)| (statement.claim.slot, at as u32)).collect();
+        keyed.par_sort_unstable_by_key(|&(slot, _)| slot);
+        let mut slots: Vec<_> = keyed.par_chunk_by_mut(|a, b| a.0 == b.0).filter(|slot| slot.len() > 1).collect();
+        slots.par_chunks_mut(PREFETCHED).for_each(|slots| {
+            statements.prefetch(notes, slots.iter().flat_map(|slot| slot.iter().take(PREFETCHED)).map(|&(_, at)| at));
+            slots.iter_mut().for_each(|slot| sort_slot(notes, statements, slot));
+        });
 
-        let mut facts =
-            Self { order: Vec::with_capacity(keyed.len()), places: vec![(0, 0); keyed.len()], disputed: Vec::new() };
-        for slot in keyed.chunk_by(|_, next| next.0 <= NEXT_FACT) {
+        let count = statements.list.len();
+        let mut facts = Self {
+            order: Vec::new(),
+            places: vec![(0, 0); count],
+            foremost: (0..count as u32).collect(),
+            disputed: Vec::new(),
+        };
+        for slot in slots.iter().flat_map(|slot| slot.chunk_by(|_, next| next.0 != NEXT_SLOT)) {
             let first = facts.order.len() as u32;
             for fact in slot.chunk_by(|_, next| next.0 == SAME_FACT) {
                 let start = facts.order.len() as u32;
-                for &(_, at) in fact {
-                    facts.order.push(at);
-                    facts.places[at as usize] = (start, start + fact.len() as u32);
-                }
+                facts.order.extend(fact.iter().map(|&(_, at)| at));
+                facts.places[fact[0].1 as usize] = (start, facts.order.len() as u32);
+                fact[1..].iter().for_each(|&(_, at)| facts.foremost[at as usize] = fact[0].1);
             }
             if slot.iter().any(|&(step, _)| step == NEXT_FACT) {
                 facts.disputed.push(first..facts.order.len() as u32);
@@ -66,18 +77,27 @@ impl Facts {
     /// The statements that say the same as this one, the foremost first.
     #[inline]
     pub(crate) fn members(&self, statement: u32) -> &[u32] {
-        let (start, end) = self.places[statement as usize];
-        &self.order[start as usize..end as usize]
+        let (start, end) = self.places[self.of(statement) as usize];
+        if start == end {
+            std::slice::from_ref(&self.foremost[statement as usize])
+        } else {
+            &self.order[start as usize..end as usize]
+        }
     }
 
     #[inline]
     pub(crate) fn of(&self, statement: u32) -> u32 {
-        self.members(statement)[0]
+        self.foremost[statement as usize]
+    }
+
+    #[inline]
+    pub(crate) fn is_foremost(&self, statement: u32) -> bool {
+        self.of(statement) == statement
     }
 
     /// The statements of each slot that has more than one fact.
-    pub(crate) fn disputed(&self) -> impl IndexedParallelIterator<Item = &[u32]> {
-        self.disputed.par_iter().map(|slot| &self.order[slot.start as usize..slot.end as usize])
+    pub(crate) fn disputed(&self) -> Vec<&[u32]> {
+        self.disputed.iter().map(|slot| &self.order[slot.start as usize..slot.end as usize]).collect()
     }
 }
 

@@ -6,21 +6,31 @@ use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
 use crate::rule::Ground;
-use crate::statement::Statements;
+use crate::statement::{PREFETCHED, Statements};
 use crate::verdict::{self, Said, Verdict};
 
 pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, facts: &Facts, findings: &mut Findings) {
-    let found = facts.disputed().fold(Vec::new, |mut found, slot| {
-        let members = by_topic(statements, slot);
-        for group in members.chunk_by(|a, b| a.0 == b.0) {
-            judge_group(notes, statements, group, &mut found);
-        }
-        if members[0].0 != members[members.len() - 1].0 {
-            report_across_topics(notes, statements, slot, &mut found);
+    let judge_slots = |slots: &[&[u32]]| {
+        statements.prefetch(notes, slots.iter().flat_map(|slot| slot.iter().take(PREFETCHED)).copied());
+        let mut found = Vec::new();
+        for slot in slots {
+            let members = by_topic(statements, slot);
+            for group in members.chunk_by(|a, b| a.0 == b.0) {
+                judge_group(notes, statements, group, &mut found);
+            }
+            if members[0].0 != members[members.len() - 1].0 {
+                report_across_topics(notes, statements, slot, &mut found);
+            }
         }
         found
-    });
-    found.collect::<Vec<_>>().into_iter().for_each(|found| findings.extend(found));
+    };
+    facts
+        .disputed()
+        .par_chunks(PREFETCHED)
+        .map(judge_slots)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|found| findings.extend(found));
 }
 
 /// The slot's statements with their topics, in the order of those. Only statements of one topic compete.

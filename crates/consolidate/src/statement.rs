@@ -16,7 +16,10 @@ use crate::notes::Notes;
 use crate::topic::{Stage, unsaid};
 
 /// Notes are read in batches of this many, each of which keeps its own terms.
-const BATCH: usize = 1024;
+const BATCH: usize = 256;
+const BATCHES_PER_THREAD: usize = 64;
+/// How many groups of statements are fetched from memory together.
+pub(crate) const PREFETCHED: usize = 64;
 /// With fewer terms and no name, a sentence means nothing away from its heading.
 const MIN_TERMS_ALONE: usize = 3;
 
@@ -47,6 +50,12 @@ pub(crate) struct Statement {
     pub is_learned: bool,
     /// It is mostly ordinary words, and no formula or bare command.
     pub is_prose: bool,
+}
+
+impl Statement {
+    pub(crate) fn term_count(&self) -> u32 {
+        self.terms.1 - self.terms.0
+    }
 }
 
 /// The part of a statement that depends on how its sentence was read.
@@ -106,43 +115,50 @@ pub(crate) struct Statements {
     pub list: Vec<Statement>,
     /// Where each note's statements begin, and at last where all end.
     starts: Vec<u32>,
-    terms: Vec<Vec<Term>>,
+    terms: Vec<Box<[Term]>>,
 }
 
 impl Statements {
     pub(crate) fn read(notes: &Notes<'_>) -> Self {
-        let (lists, terms): (Vec<_>, Vec<_>) = (0..notes.len().div_ceil(BATCH))
-            .into_par_iter()
-            .map_init(
-                || notes.reader(),
-                |reader, batch| read_batch(notes, reader, batch * BATCH..notes.len().min((batch + 1) * BATCH)),
-            )
-            .unzip();
-        let mut list = Vec::with_capacity(lists.iter().map(Vec::len).sum());
-        let mut starts = Vec::with_capacity(notes.len() + 1);
-        for statement in lists.into_iter().flatten() {
-            starts.resize(statement.note as usize + 1, list.len() as u32);
-            list.push(statement);
+        let mut all = Self {
+            list: Vec::with_capacity(notes.len()),
+            starts: Vec::with_capacity(notes.len() + 1),
+            terms: Vec::new(),
+        };
+        let batches: Vec<_> =
+            (0..notes.len()).step_by(BATCH).map(|first| first..notes.len().min(first + BATCH)).collect();
+        // In waves, so that the statements are not all held twice.
+        for wave in batches.chunks(BATCHES_PER_THREAD * rayon::current_num_threads()) {
+            let read =
+                wave.par_iter().map_init(|| notes.reader(), |reader, batch| read_batch(notes, reader, batch.clone()));
+            for (list, terms) in read.collect::<Vec<_>>() {
+                for (at, statement) in (all.list.len() as u32..).zip(&list) {
+                    all.starts.resize(statement.note as usize + 1, at);
+                }
+                all.list.extend(list);
+                all.terms.push(terms);
+            }
         }
-        starts.resize(notes.len() + 1, list.len() as u32);
-        let mut statements = Self { list, starts, terms };
-        statements.read_copies_alike();
-        statements
+        all.starts.resize(notes.len() + 1, all.list.len() as u32);
+        all.read_copies_alike();
+        all
     }
 
     /// Gives all copies of a wording the claim of the best spelled, since letter case changes how a sentence is read.
     fn read_copies_alike(&mut self) {
-        let order = sorted_by(&self.list, |statement| statement.wording);
         let list = &self.list;
+        let key = |(at, statement): (usize, &Statement)| {
+            (statement.wording, (statement.claim.slot ^ statement.claim.value) as u32, at as u32)
+        };
+        let mut order: Vec<_> = list.par_iter().enumerate().map(key).collect();
+        order.par_sort_unstable_by_key(|&(wording, ..)| wording);
         let mended: Vec<(u32, Claim)> = order
             .par_chunk_by(|a, b| a.0 == b.0)
-            .filter(|copies| copies.len() > 1)
+            .filter(|copies| copies[1..].iter().any(|copy| copy.1 != copies[0].1))
             .flat_map_iter(|copies| {
-                let members = copies.iter().map(|&(_, at)| (at, &list[at as usize]));
-                let best = members.clone().max_by_key(|(_, statement)| statement.polish).map(|(_, best)| best.claim);
-                members.filter_map(move |(at, statement)| {
-                    best.filter(|&best| best != statement.claim).map(|best| (at, best))
-                })
+                let members = copies.iter().map(|&(.., at)| at);
+                let best = members.clone().max_by_key(|&at| (list[at as usize].polish, at)).unwrap_or_default();
+                members.map(move |at| (at, list[best as usize].claim))
             })
             .collect();
         for (at, claim) in mended {
@@ -166,6 +182,21 @@ impl Statements {
         &self.terms[note as usize / BATCH][start as usize..end as usize]
     }
 
+    /// Fetches statements and their notes from memory all at once, which is far quicker than each when it is needed.
+    pub(crate) fn prefetch(&self, notes: &Notes<'_>, statements: impl Iterator<Item = u32> + Clone) {
+        let edges = statements.clone().map(|at| self.at(at)).fold(0, |sum, statement| {
+            sum ^ statement.wording ^ statement.claim.slot ^ u64::from(statement.note) ^ u64::from(statement.is_prose)
+        });
+        let entries = statements
+            .map(|at| self.at(at).note)
+            .filter_map(|note| Some((notes.entry(note)?, self.starts[note as usize])));
+        std::hint::black_box(
+            entries.fold(edges, |sum, (entry, start)| {
+                sum ^ entry.time.earliest as u64 ^ u64::from(entry.source.0 ^ start)
+            }),
+        );
+    }
+
     /// Reads a statement's sentence again, in full.
     pub(crate) fn sentence<'a>(&self, notes: &Notes<'a>, reader: &mut Reader, statement: u32) -> (Sentence, &'a str) {
         let Statement { note, start, end, .. } = *self.at(statement);
@@ -174,15 +205,8 @@ impl Statements {
     }
 }
 
-/// The statements' numbers with a key of each, in the order of the keys.
-pub(crate) fn sorted_by(list: &[Statement], key: impl Fn(&Statement) -> u64 + Sync) -> Vec<(u64, u32)> {
-    let mut order: Vec<_> = list.par_iter().enumerate().map(|(at, statement)| (key(statement), at as u32)).collect();
-    order.par_sort_unstable();
-    order
-}
-
-fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (Vec<Statement>, Vec<Term>) {
-    let (mut list, mut terms) = (Vec::with_capacity(batch.len()), Vec::new());
+fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (Vec<Statement>, Box<[Term]>) {
+    let (mut list, mut terms) = (Vec::with_capacity(batch.len()), Vec::with_capacity(16 * batch.len()));
     for note in batch {
         let mut earlier = Earlier::default();
         reader.read(notes.text(note as u32), |sentence| {
@@ -192,8 +216,7 @@ fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (V
             earlier.add(sentence);
         });
     }
-    terms.shrink_to_fit();
-    (list, terms)
+    (list, terms.as_slice().into())
 }
 
 /// What the sentences before this one in the same note lend to it.

@@ -138,6 +138,10 @@ impl<'a> Topic<'a> {
         !are_siblings && closest(self).filter(is_own).any(|word| closest(other).any(|other| other == word))
     }
 
+    pub(crate) fn is(self, other: Self) -> bool {
+        std::ptr::eq(self.file, other.file) && std::ptr::eq(self.context, other.context)
+    }
+
     pub(crate) fn subject(self) -> u64 {
         self.context.subject
     }

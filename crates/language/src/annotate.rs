@@ -1,72 +1,125 @@
 //! Gives the raw tokens of a sentence their classes and keys.
 
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
-use crate::hash::{self, combine};
-use crate::lexicon::{Ending, Endings, Grammar, Lexicon, MAX_LANGUAGES};
+use crate::hash::{self, bits, combine};
+use crate::lexicon::{Ending, Endings, Figure, Grammar, Lexicon, MAX_LANGUAGES};
 use crate::{Class, Inflection, Kind, Marks, Token, spelling};
 
 /// What an ending must leave of a word, in bytes.
 const MIN_STEM: usize = 3;
 
-/// Joins phrases, and looks every token up. Gives the grammar of the sentence's language.
-pub(crate) fn annotate<'a>(lexicon: &'a Lexicon, text: &str, tokens: &mut Vec<Token>) -> &'a Grammar {
+/// The first language of the lexicon after the shared words, which wins a tie.
+const USUAL_LANGUAGE: u8 = 1;
+/// A few thousand words make up nearly all of a text, and this many fit in a core's own cache.
+const REMEMBERED_WORDS: usize = 1 << 12;
+
+thread_local! {
+    /// The latest results of [`look_up`], each under the key of its arguments.
+    static REMEMBERED: RefCell<Vec<(u64, Token)>> = RefCell::new(vec![Default::default(); REMEMBERED_WORDS]);
+}
+
+/// What a sentence's tokens have among them.
+pub(crate) struct Annotated<'a> {
+    pub grammar: &'a Grammar,
+    pub classes: Class,
+    pub has_figures: bool,
+}
+
+/// Joins phrases, and looks every token up.
+pub(crate) fn annotate<'a>(lexicon: &'a Lexicon, text: &str, tokens: &mut Vec<Token>) -> Annotated<'a> {
     let language = join_phrases(lexicon, tokens);
-    let grammar = &lexicon.grammars[usize::from(language)];
-    let mut opens = true;
-    for at in 0..tokens.len() {
-        let starts_name = tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Name);
-        let token = &mut tokens[at];
-        let is_spelled_right = token.word != 0;
-        if token.word == 0 && token.kind == Kind::Word {
-            token.word = respell(lexicon, &text[token.span()]);
+    let (mut classes, mut marks, mut opens) = (Class::empty(), Marks::empty(), true);
+    REMEMBERED.with_borrow_mut(|remembered| {
+        for at in 0..tokens.len() {
+            let mut token = tokens[at];
+            let is_name = token.kind == Kind::Name;
+            token.marks.set(Marks::INITIAL, opens & is_name);
+            let starts_name = is_name && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Name);
+            let shape = u64::from(token.marks.bits()) << 32
+                | (token.kind as u64) << 16
+                | u64::from(language) << 8
+                | u64::from(starts_name);
+            let arguments = token.key ^ shape;
+            let (known, result) = &mut remembered[(token.key >> 40) as usize % REMEMBERED_WORDS];
+            if *known != arguments {
+                (*known, *result) = (arguments, look_up(lexicon, text, token, language, starts_name));
+            }
+            let token = Token { start: token.start, end: token.end, ..*result };
+            tokens[at] = token;
+            (classes, marks) = (classes | token.class, marks | token.marks);
+            opens = token.is(Class::COLON | Class::DASH | Class::OPEN)
+                | opens & (token.is(Class::OPENER) | matches!(token.kind, Kind::Punctuation | Kind::Symbol));
         }
-        token.word = choose(lexicon, token.word, language, || text[token.span()].is_ascii());
-        if opens && token.kind == Kind::Name {
-            token.marks |= Marks::INITIAL;
-        }
-        if token.word == 0 {
-            stem(grammar, text, token);
-        } else {
-            token.marks.set(Marks::KNOWN, is_spelled_right);
-            define(lexicon, token, starts_name);
-        }
-        opens = token.is(Class::COLON | Class::DASH | Class::OPEN)
-            || opens && (token.is(Class::OPENER) || matches!(token.kind, Kind::Punctuation | Kind::Symbol));
+    });
+    Annotated { grammar: &lexicon.grammars[usize::from(language)], classes, has_figures: marks.contains(Marks::FIGURE) }
+}
+
+#[inline(never)]
+fn look_up(lexicon: &Lexicon, text: &str, mut token: Token, language: u8, starts_name: bool) -> Token {
+    let written = &text[token.span()];
+    let is_spelled_right = token.word != 0;
+    if token.word == 0 && token.kind == Kind::Word {
+        token.word = respell(lexicon, written);
     }
-    grammar
+    token.word = choose(lexicon, token.word, language, || written.is_ascii());
+    if token.word == 0 {
+        stem(&lexicon.grammars[usize::from(language)], written, &mut token);
+    } else {
+        token.marks.set(Marks::KNOWN, is_spelled_right);
+        define(lexicon, &mut token, starts_name);
+    }
+    token
+        .marks
+        .set(Marks::FIGURE, token.kind == Kind::Number || lexicon.words[token.word as usize].figure != Figure::None);
+    token
 }
 
 /// Makes one token of each longest known phrase. Gives the language that knows the most tokens.
 fn join_phrases(lexicon: &Lexicon, tokens: &mut Vec<Token>) -> u8 {
-    let mut votes = [0_u32; MAX_LANGUAGES];
-    let (mut read, mut written) = (0, 0);
+    let (mut read, mut written, mut has_foreign) = (0, 0, false);
     while read < tokens.len() {
-        let mut token = tokens[read];
-        let mut spelling = lexicon.spelling(token.surface);
-        token.word = spelling.word;
-        let (mut surface, mut next) = (token.surface, read + 1);
+        let first = read;
+        let mut spelling = lexicon.spelling(tokens[read].surface);
+        let (mut found, mut surface, mut next) = ((spelling, tokens[read].surface), tokens[read].surface, read + 1);
         read += 1;
-        while let Some(last) = tokens.get(next).filter(|last| spelling.continues && !last.is_literal()) {
+        while let Some(last) =
+            tokens.get(next).filter(|last| bits(last.surface) & !spelling.followers == 0 && !last.is_literal())
+        {
             surface = combine(surface, last.surface);
             spelling = lexicon.spelling(surface);
             next += 1;
-            if spelling.word != 0 && !token.is_literal() {
-                let kind = if last.kind == Kind::Name || token.kind == Kind::Name { token.kind } else { Kind::Word };
-                let marks = token.marks - Marks::JOINS | last.marks & Marks::JOINS;
-                token = Token { end: last.end, key: surface, surface, word: spelling.word, kind, marks, ..token };
-                read = next;
+            if spelling.word != 0 && !tokens[first].is_literal() {
+                (found, read) = ((spelling, surface), next);
             }
         }
-        if token.kind != Kind::Punctuation && !token.is_literal() {
-            lexicon.homographs(token.word).for_each(|(_, word)| votes[usize::from(word.language)] += 1);
+        if read > first + 1 {
+            let (token, last) = (tokens[first], tokens[read - 1]);
+            let kind = if last.kind == Kind::Name || token.kind == Kind::Name { token.kind } else { Kind::Word };
+            let marks = token.marks - Marks::JOINS | last.marks & Marks::JOINS;
+            tokens[written] = Token { end: last.end, key: found.1, surface: found.1, kind, marks, ..token };
+        } else if written < first {
+            tokens[written] = tokens[first];
         }
-        tokens[written] = token;
+        tokens[written].word = found.0.word;
+        has_foreign |= (found.0.languages >> USUAL_LANGUAGE > 1) & (found.0.languages & 1 << USUAL_LANGUAGE == 0);
         written += 1;
     }
     tokens.truncate(written);
-    // Language 0 is what all languages share. The first of equals wins.
-    (1..lexicon.grammars.len()).rev().max_by_key(|&language| votes[language]).unwrap_or(0) as u8
+    if has_foreign { vote(lexicon, tokens) } else { USUAL_LANGUAGE }
+}
+
+fn vote(lexicon: &Lexicon, tokens: &[Token]) -> u8 {
+    let mut votes = [0_u32; MAX_LANGUAGES];
+    for token in tokens.iter().filter(|token| token.kind != Kind::Punctuation && !token.is_literal()) {
+        lexicon.homographs(token.word).for_each(|(_, word)| votes[usize::from(word.language)] += 1);
+    }
+    (USUAL_LANGUAGE..lexicon.grammars.len() as u8)
+        .rev()
+        .max_by_key(|&language| votes[usize::from(language)])
+        .unwrap_or(0)
 }
 
 /// The known word that differs from this one only in doubled letters, or 0.
@@ -119,21 +172,20 @@ fn define(lexicon: &Lexicon, token: &mut Token, starts_name: bool) {
 }
 
 /// Keys an unknown word by its stem. A name keeps its spelling, and gets only the root.
-fn stem(grammar: &Grammar, text: &str, token: &mut Token) {
+fn stem(grammar: &Grammar, written: &str, token: &mut Token) {
     token.root = token.surface as u32;
-    let written = &text[token.span()];
     if token.has(Marks::UNSPACED) || !matches!(token.kind, Kind::Word | Kind::Name | Kind::Code) {
         return;
     }
-    let mut word: SmallVec<[u8; 32]> = if written.is_ascii() {
-        written.bytes().map(|byte| byte.to_ascii_lowercase()).collect()
-    } else {
-        hash::fold(written).into_bytes().into()
-    };
+    let mut word: SmallVec<[u8; 32]> =
+        if written.is_ascii() { written.as_bytes().into() } else { hash::fold(written).into_bytes().into() };
+    word.make_ascii_lowercase();
     let ending = strip(&grammar.endings, &mut word);
-    let key = hash::exact(&word);
-    strip(&grammar.derivations, &mut word);
-    token.root = hash::exact(spelling::squeezed(&word).as_ref().unwrap_or(&word)) as u32;
+    let key = if ending.is_some() { hash::exact(&word) } else { token.surface };
+    let is_derived = strip(&grammar.derivations, &mut word).is_some();
+    token.root = spelling::squeezed(&word)
+        .map_or_else(|| if is_derived { hash::exact(&word) } else { key }, |word| hash::exact(&word))
+        as u32;
     let inflection = ending.map_or(Inflection::Base, |ending| ending.inflection);
     // A sentence opens with "Throttled" or "Throttling" far more often than with such a name.
     let is_participle =
@@ -146,8 +198,10 @@ fn stem(grammar: &Grammar, text: &str, token: &mut Token) {
 
 /// Replaces the longest of `endings` that the word has by its base.
 fn strip<'a>(endings: &'a Endings, word: &mut SmallVec<[u8; 32]>) -> Option<&'a Ending> {
-    let fits =
-        |ending: &&Ending| word.len() >= ending.written.len() + MIN_STEM && word.ends_with(ending.written.as_bytes());
+    let fits = |ending: &&Ending| {
+        word.len() >= ending.written.len() + MIN_STEM
+            && word.iter().rev().zip(ending.written.bytes().rev()).all(|(a, b)| *a == b)
+    };
     let ending = endings.ending_in(*word.last()?).iter().find(fits)?;
     word.truncate(word.len() - ending.written.len());
     word.extend_from_slice(ending.base.as_bytes());

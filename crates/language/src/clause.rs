@@ -2,8 +2,8 @@
 
 use crate::{Class, Cues, Inflection, Kind, Marks, Owner, Sentence, Token};
 
-pub(crate) fn arrange(sentence: &mut Sentence) {
-    let classes = sentence.terms.iter().fold(Class::empty(), |classes, term| classes | term.class);
+/// `classes` holds at least those of the terms. Most sentences need none of the steps.
+pub(crate) fn arrange(sentence: &mut Sentence, classes: Class) {
     sentence.head_len = sentence.terms.len();
     if classes.intersects(Class::OPEN | Class::CLOSE) {
         mark_asides(sentence);

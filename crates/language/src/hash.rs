@@ -5,8 +5,26 @@ use std::hash::Hasher;
 use rustc_hash::FxHasher;
 use unicode_normalization::UnicodeNormalization;
 
+/// Up to 16 bytes as one number, padded with zeros.
+#[inline]
+pub(crate) fn block(bytes: &[u8]) -> u128 {
+    match bytes.first_chunk() {
+        Some(&whole) => u128::from_le_bytes(whole),
+        None => bytes.iter().rev().fold(0, |block, &byte| block << 8 | u128::from(byte)),
+    }
+}
+
+/// The key of a word that fits in one block.
+#[inline]
+pub(crate) fn of_block(block: u128) -> u64 {
+    combine(combine(0, block as u64), (block >> 64) as u64)
+}
+
 #[inline]
 pub(crate) fn exact(bytes: &[u8]) -> u64 {
+    if bytes.len() <= 16 {
+        return of_block(block(bytes));
+    }
     let mut hasher = FxHasher::default();
     hasher.write(bytes);
     hasher.finish()

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::pattern::Patterns;
 use crate::{Class, Inflection, data};
 
-/// More languages than this need a wider vote in `annotate`.
+/// Each language has a bit in [`Spelling::languages`].
 pub(crate) const MAX_LANGUAGES: usize = 32;
 
 #[derive(Default)]
@@ -26,8 +26,10 @@ pub(crate) struct Lexicon {
 pub(crate) struct Spelling {
     /// The first of the words that are spelled so, or 0.
     pub word: u32,
-    /// A longer phrase begins so.
-    pub continues: bool,
+    /// A bit for each language that has the word.
+    pub languages: u32,
+    /// The signature of the words that can follow it in a phrase.
+    pub followers: u64,
 }
 
 #[derive(Clone, Copy, Default)]

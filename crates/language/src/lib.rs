@@ -1,7 +1,7 @@
 //! Reads notes into typed tokens and claims, driven by one data file a language.
 //!
 //! The layers only look down: `scan` cuts text into tokens, `annotate` looks them up in the `lexicon`, `quantity` joins
-//! numbers with their units, `sentence` reduces a sentence to its terms, and `pattern` and `claim` read what it says.
+//! numbers with their units, `terms` and `clause` reduce a sentence to its terms in one order, and `pattern` and `claim` read what it says.
 //! No layer knows a word of any language, and none compares two notes.
 //!
 //! ```
@@ -15,6 +15,7 @@
 //! ```
 
 mod annotate;
+mod attribution;
 mod cardinality;
 mod claim;
 mod class;
@@ -23,6 +24,7 @@ mod data;
 mod hash;
 mod lexicon;
 mod matcher;
+mod mood;
 mod pattern;
 mod phrase;
 mod quantity;
@@ -30,6 +32,7 @@ mod reader;
 mod scan;
 mod sentence;
 mod spelling;
+mod terms;
 mod token;
 mod value;
 
@@ -39,9 +42,10 @@ pub use cardinality::Holds;
 pub use claim::Claim;
 pub use class::Class;
 pub use hash::{bits, combine};
+pub use mood::Mood;
 pub use pattern::PatternId;
 pub use reader::Reader;
-pub use sentence::{Cues, Mood, Owner, Sentence};
+pub use sentence::{Cues, Owner, Sentence};
 pub use spelling::{is_misspelling, may_be_misspelt};
 pub use token::{Inflection, Kind, Marks, Token};
 pub use value::{Shape, Value};

@@ -38,14 +38,14 @@ pub(crate) fn best(patterns: &Patterns, terms: &[Token], classes: Class, head_fi
         return None;
     }
     let (mut best, mut best_weight) = (None, 0);
-    for form in patterns.candidates(terms, classes) {
+    patterns.for_candidates(terms, classes, |form| {
         if form.weight + MAX_RANK < best_weight {
-            continue;
+            return;
         }
         let mut search =
             Search { terms, head_first, found: Match { pattern: form.pattern, captures: SmallVec::new(), end: 0 } };
         if !search.matches(&form.elements, 0) {
-            continue;
+            return;
         }
         let weight = search.weight(form);
         if weight > best_weight {
@@ -53,7 +53,7 @@ pub(crate) fn best(patterns: &Patterns, terms: &[Token], classes: Class, head_fi
         } else if weight == best_weight && !best.as_ref().is_some_and(|best| search.found.agrees_with(best)) {
             best = None;
         }
-    }
+    });
     best
 }
 

@@ -20,12 +20,19 @@ impl PatternId {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Patterns {
     pub list: Vec<Pattern>,
     by_word: FxHashMap<u64, Vec<Form>>,
+    /// Saves looking most words up in `by_word`.
+    may_trigger: Box<[bool; 1 << 12]>,
     /// The forms that name no word.
     general: Vec<Form>,
+}
+
+impl Default for Patterns {
+    fn default() -> Self {
+        Self { list: Vec::new(), by_word: FxHashMap::default(), may_trigger: Box::new([false; _]), general: Vec::new() }
+    }
 }
 
 pub(crate) struct Pattern {
@@ -113,23 +120,36 @@ impl Patterns {
                 _ => None,
             });
             match words.max() {
-                Some((_, trigger)) => self.by_word.entry(trigger).or_default().push(form),
+                Some((_, trigger)) => {
+                    self.may_trigger[trigger as usize % self.may_trigger.len()] = true;
+                    self.by_word.entry(trigger).or_default().push(form);
+                }
                 None => self.general.push(form),
             }
         }
     }
 
-    /// The forms that may match: all whose words and classes occur in `terms`, and few others.
-    pub(crate) fn candidates<'a>(&'a self, terms: &'a [Token], classes: Class) -> impl Iterator<Item = &'a Form> {
-        let known = || terms.iter().filter(|term| term.word != 0);
-        let words = known().fold(0, |words, term| words | bits(term.literal_key()));
-        let has_quantity = terms.iter().any(Token::is_quantity);
-        let triggered = known().filter_map(|term| self.by_word.get(&term.literal_key())).flatten();
-        triggered.chain(&self.general).filter(move |form| {
+    /// Shows `visit` the forms that may match: all whose words and classes occur in `terms`, and few others.
+    #[inline]
+    pub(crate) fn for_candidates(&self, terms: &[Token], classes: Class, mut visit: impl FnMut(&Form)) {
+        let (mut words, mut has_quantity, mut triggers) = (0, false, 0_u64);
+        for (at, term) in terms.iter().enumerate() {
+            let key = term.literal_key();
+            words |= bits(key);
+            has_quantity |= term.is_quantity();
+            triggers |= u64::from(self.may_trigger[key as usize % self.may_trigger.len()]) << at;
+        }
+        let is_possible = |form: &&Form| {
             form.needs_words & !words == 0
                 && classes.contains(form.needs_classes)
                 && (has_quantity || !form.needs_quantity)
-        })
+        };
+        while triggers != 0 {
+            let key = terms[triggers.trailing_zeros() as usize].literal_key();
+            triggers &= triggers - 1;
+            self.by_word.get(&key).into_iter().flatten().filter(is_possible).for_each(&mut visit);
+        }
+        self.general.iter().filter(is_possible).for_each(visit);
     }
 }
 

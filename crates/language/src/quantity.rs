@@ -10,15 +10,13 @@ const MAX_DIGITS: usize = 15;
 const PERIOD: u16 = 1 << 15;
 
 pub(crate) fn join(lexicon: &Lexicon, text: &str, tokens: &mut Vec<Token>) {
-    let (mut read, mut written) = (0, 0);
+    let first = tokens.iter().position(|token| token.has(Marks::FIGURE)).unwrap_or(tokens.len());
+    let (mut read, mut written) = (first, first);
     while read < tokens.len() {
         let rest = Rest { lexicon, text, tokens: &tokens[read..] };
         let mut token = rest.tokens[0];
-        let is_figure = token.kind == Kind::Number || token.word != 0 && rest.figure(0) != Figure::None;
-        if let Some(quantity) = is_figure
-            .then(|| rest.date().or_else(|| rest.clock()).or_else(|| rest.period()).or_else(|| rest.number()))
-            .flatten()
-        {
+        let is_figure = token.has(Marks::FIGURE);
+        if let Some(quantity) = is_figure.then(|| rest.quantity()).flatten() {
             token.absorb(&rest.tokens[quantity.length - 1], quantity.kind, quantity.key);
             token.family = quantity.dimension;
             // A period in one word may be an adjective.
@@ -91,6 +89,18 @@ impl Rest<'_> {
         at + usize::from(
             self.tokens.get(at).is_some_and(|token| token.kind == Kind::Punctuation || token.is(Class::OF)),
         )
+    }
+
+    fn quantity(&self) -> Option<Quantity> {
+        let is_digits = self.tokens[0].kind == Kind::Number
+            && self.written(0).bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let is_dated = !is_digits
+            || matches!(self.figure(1), Figure::Hour(_))
+            || matches!(self.figure(self.after_glue(1)), Figure::Month(_));
+        is_dated
+            .then(|| self.date().or_else(|| self.clock()).or_else(|| self.period()))
+            .flatten()
+            .or_else(|| self.number())
     }
 
     fn date(&self) -> Option<Quantity> {
@@ -172,8 +182,8 @@ impl Rest<'_> {
             _ => (0, 1.0, 0),
         };
         let mut length = at + 1;
-        let written = hash::fold(self.written(at));
-        let written = written.trim_start_matches('v');
+        let folded = (!self.written(at).is_ascii()).then(|| hash::fold(self.written(at)));
+        let written = folded.as_deref().unwrap_or(self.written(at)).trim_start_matches(['v', 'V']);
         let amount = match (self.figure(at), self.figure(at + 1)) {
             (Figure::Number(tens), Figure::Number(ones)) if tens >= 20.0 && ones < 10.0 => {
                 length += 1;
@@ -195,11 +205,11 @@ impl Rest<'_> {
         let is_bare = length == 1 && self.tokens[0].kind == Kind::Number;
         let key = match amount {
             // Without a unit, 3.10 is not 3.1.
-            Some(amount) if !(is_bare && written.contains('.')) => amount_key(amount * scale),
+            Some(amount) if !(is_bare && written.contains(['.'])) => amount_key(amount * scale),
             _ if is_bare => bare_key(written),
             _ => combine(bare_key(written), scale.to_bits()),
         };
-        let kind = if is_bare && written.contains('.') { Kind::Version } else { Kind::Number };
+        let kind = if is_bare && written.contains(['.']) { Kind::Version } else { Kind::Number };
         Some(Quantity { length, kind, key: measure_key(key, dimension), dimension })
     }
 }
@@ -210,6 +220,11 @@ fn measure_key(amount: u64, dimension: u16) -> u64 {
 
 /// The value of digits with at most one decimal point, and commas only between thousands.
 fn amount(written: &str) -> Option<f64> {
+    if let Ok(whole @ ..1_000_000_000) = written.parse::<u32>()
+        && !written.starts_with(['0', '+'])
+    {
+        return Some(whole.into());
+    }
     let mut groups = written.split('.').next()?.split(',');
     let has_leading_zero = groups.next().is_some_and(|first| first.len() > 1 && first.starts_with('0'));
     // 1.500 is one and a half in one country and fifteen hundred in the next.
@@ -225,5 +240,8 @@ fn amount_key(amount: f64) -> u64 {
 }
 
 fn bare_key(written: &str) -> u64 {
-    amount(written).filter(|_| !written.contains('.')).map_or_else(|| hash::exact(written.as_bytes()), amount_key)
+    (!written.contains(['.']))
+        .then(|| amount(written))
+        .flatten()
+        .map_or_else(|| hash::exact(written.as_bytes()), amount_key)
 }

@@ -1,8 +1,9 @@
 //! Runs the layers over a text, sentence by sentence.
 
+use crate::annotate::{Annotated, annotate};
 use crate::lexicon::{Lexicon, lexicon};
 use crate::scan::Scanner;
-use crate::{Sentence, Token, annotate, claim, quantity};
+use crate::{Sentence, Token, claim, quantity};
 
 /// Reads texts. It keeps its buffers, so one reader a thread allocates next to nothing.
 pub struct Reader {
@@ -34,9 +35,11 @@ impl Reader {
         loop {
             self.tokens.clear();
             let Some(span) = scanner.next_sentence(&mut self.tokens) else { return };
-            let grammar = annotate::annotate(self.lexicon, text, &mut self.tokens);
-            quantity::join(self.lexicon, text, &mut self.tokens);
-            self.sentence.reduce(span, &self.tokens);
+            let Annotated { grammar, classes, has_figures } = annotate(self.lexicon, text, &mut self.tokens);
+            if has_figures {
+                quantity::join(self.lexicon, text, &mut self.tokens);
+            }
+            self.sentence.reduce(span, &self.tokens, classes);
             if !self.sentence.terms.is_empty() || self.sentence.fullness > 0 {
                 claim::read(self.lexicon, text, &mut self.sentence, grammar.head_first, self.single_valued);
                 visit(&self.sentence);

@@ -51,7 +51,9 @@ impl<'a> Scanner<'a> {
     pub(crate) fn next_sentence(&mut self, out: &mut Vec<Token>) -> Option<Range<usize>> {
         let start = self.text.len() - self.text[self.at..].trim_start().len();
         (self.at, self.depth) = (start, 0);
-        while let Some(&byte) = self.text.as_bytes().get(self.at) {
+        loop {
+            self.plain_words(out);
+            let Some(&byte) = self.text.as_bytes().get(self.at) else { break };
             match byte {
                 b' ' => self.at += 1,
                 _ if ASCII[byte as usize] != 0 => self.run(self.at, out),
@@ -62,6 +64,31 @@ impl<'a> Scanner<'a> {
             }
         }
         (self.at > start).then(|| start..start + self.text[start..self.at].trim_end().len())
+    }
+
+    /// Takes lower-case words that a space follows, which are most of any text, sixteen bytes at a time.
+    #[inline]
+    fn plain_words(&mut self, out: &mut Vec<Token>) {
+        const ONES: u128 = u128::MAX / 255;
+        const HIGH: u128 = ONES * 0x80;
+        while let Some(&bytes) = self.text.as_bytes()[self.at..].first_chunk::<16>() {
+            let block = u128::from_le_bytes(bytes);
+            let low = block & !HIGH;
+            let is_lower = (low + ONES * u128::from(0x80 - b'a')) & !(low + ONES * u128::from(0x7f - b'z')) & !block;
+            let length = ((!is_lower & HIGH).trailing_zeros() / 8) as usize;
+            if length == 0 || bytes.get(length) != Some(&b' ') {
+                return;
+            }
+            let key = hash::of_block(block & !(u128::MAX << (8 * length)));
+            out.push(Token {
+                start: self.at as u32,
+                end: (self.at + length) as u32,
+                key,
+                surface: key,
+                ..Token::default()
+            });
+            self.at += length + 1;
+        }
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -148,7 +175,7 @@ impl<'a> Scanner<'a> {
         let text = &self.text[span.clone()];
         if has & HYPHEN != 0 && has & !(LOWER | UPPER | FOREIGN | HYPHEN) == 0 {
             let mut start = span.start;
-            for part in text.split('-') {
+            for part in text.split(['-']) {
                 let mut token = self.word(start..start + part.len());
                 token.marks.set(Marks::JOINED, start > span.start);
                 start += part.len() + 1;

@@ -7,7 +7,9 @@ pub(crate) const MIN_LETTERS: usize = 7;
 
 /// A long word without its doubled letters, if it has any: the commonest misspelling is to double or not to.
 pub(crate) fn squeezed(word: &[u8]) -> Option<SmallVec<[u8; 32]>> {
-    let has_double = word.len() >= MIN_LETTERS && word.is_ascii() && word.windows(2).any(|pair| pair[0] == pair[1]);
+    let has_double = word.len() >= MIN_LETTERS
+        && word.iter().zip(&word[1..]).fold(false, |found, (a, b)| found | (a == b))
+        && word.is_ascii();
     has_double.then(|| word.chunk_by(|a, b| a == b).map(|run| run[0]).collect())
 }
 

@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const INITIAL = 1 << 11;
         /// It is one of the words by which a pattern knew the sentence.
         const FRAME = 1 << 12;
+        /// It may begin a quantity.
+        const FIGURE = 1 << 13;
     }
 }
 

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{Fate, Resolver};
 use crate::facts::rank;
-use crate::statement::Term;
+use crate::statement::{PREFETCHED, Term};
 
 /// How many kept copies of a fact a note is held against, beside the latest. This bounds the work for each note.
 pub(super) const MAX_COMPARED: usize = 32;
@@ -25,22 +25,19 @@ type Kept = FxHashMap<u32, SmallVec<[u32; 2]>>;
 
 impl Resolver<'_> {
     pub(super) fn merge(&mut self) {
-        let merged: Vec<_> = self
-            .clusters()
-            .par_chunk_by_mut(|a, b| a.0 == b.0)
-            .filter(|cluster| cluster.len() > 1)
-            .map_init(Kept::default, |kept, cluster| self.merge_cluster(kept, cluster))
-            .flatten_iter()
-            .collect();
-        let (parents, leaves): (Vec<_>, Vec<_>) = merged
-            .into_iter()
-            .partition(|&(note, _)| self.notes.entry(note).is_some_and(|entry| entry.descendants > 0));
-        for (note, into) in leaves {
-            self.fates[note as usize] = Fate::MergedInto(into);
-        }
-        let mut parents = parents;
-        parents.sort_unstable_by_key(|&(note, _)| std::cmp::Reverse(note));
-        for (note, into) in parents {
+        let mut members = self.clusters();
+        let mut clusters: Vec<_> =
+            members.chunk_by_mut(|a, b| a.0 == b.0).filter(|cluster| cluster.len() > 1).collect();
+        let merge_some = |kept: &mut Kept, clusters: &mut [&mut [(u32, u32)]]| {
+            let notes = clusters.iter().flat_map(|cluster| cluster.iter().take(PREFETCHED));
+            self.statements.prefetch(self.notes, notes.map(|&(_, note)| self.statements.of_note(note).start));
+            clusters.iter_mut().flat_map(|cluster| self.merge_cluster(kept, cluster)).collect::<Vec<_>>()
+        };
+        let mut merged: Vec<_> =
+            clusters.par_chunks_mut(PREFETCHED).map_init(Kept::default, merge_some).flatten_iter().collect();
+        // Children come first, since a parent goes only after them.
+        merged.par_sort_unstable_by_key(|&(note, _)| std::cmp::Reverse(note));
+        for (note, into) in merged {
             if !self.has_children(note) {
                 self.fates[note as usize] = Fate::MergedInto(into);
             }
@@ -77,6 +74,10 @@ impl Resolver<'_> {
                 .any(|at| self.statements.at(at).is_learned && !self.statements.at(self.facts.of(at)).is_learned)
         };
         cluster.sort_by_cached_key(|&(_, note)| (restates(note), rank(self.notes, self.statements, note)));
+        // Clearing takes as long as the largest cluster so far was large.
+        if kept.capacity() > 4 * MAX_COMPARED {
+            *kept = Kept::default();
+        }
         kept.clear();
         let mut merged = SmallVec::new();
         for &(_, note) in &*cluster {
@@ -168,6 +169,9 @@ impl Resolver<'_> {
     fn is_about_the_same(&self, note: u32, other: u32) -> bool {
         let Some(first) = self.live(note).next().map(|at| self.statements.at(at)) else { return false };
         let (own, theirs) = (self.notes.topic(note), self.notes.topic(other));
+        if own.is(theirs) {
+            return true;
+        }
         let terms = |note: u32| self.statements.of_note(note).flat_map(|at| self.statements.terms(at));
         let is_unsaid = |word: &u32| !terms(other).any(|term| term.root() == Term::root_of(*word));
         let only_own = own.words().filter(is_unsaid).any(|word| !theirs.words().any(|other| other == word));

@@ -227,7 +227,7 @@ fn insert(lexicon: &mut Lexicon, text: &str, word: Word) {
     let mut scanner = Scanner::new(text, lexicon);
     while scanner.next_sentence(&mut tokens).is_some() {}
     let phrase = tokens.iter().map(|token| token.surface).reduce(|prefix, next| {
-        lexicon.spellings.entry(prefix).or_default().continues = true;
+        lexicon.spellings.entry(prefix).or_default().followers |= bits(next);
         combine(prefix, next)
     });
     link(lexicon, phrase.unwrap_or_else(|| panic!("{text:?} has no tokens")), word);
@@ -265,6 +265,7 @@ fn link(lexicon: &mut Lexicon, surface: u64, mut word: Word) {
         }
         None => lexicon.spellings.entry(surface).or_default().word = number,
     }
+    lexicon.spellings.entry(surface).or_default().languages |= 1 << word.language;
     lexicon.words.push(word);
 }
 

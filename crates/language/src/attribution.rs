@@ -1,0 +1,48 @@
+//! Finds the words that only say where a fact was seen.
+
+use crate::{Class, Inflection, Kind, Token};
+
+/// The tokens without an opening "the README says" or a closing ", Dana says".
+pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
+    const MAX_REPORTER: usize = 4;
+    let reports =
+        |token: &Token| token.class.contains(Class::ATTRIBUTION | Class::VERB) && token.inflection != Inflection::Base;
+    let Some(verb) = tokens.iter().position(reports) else { return tokens };
+    let is_source = |words: &[Token]| {
+        (1..=MAX_REPORTER).contains(&words.len())
+            && words.iter().all(|word| {
+                word.is_content() && !word.is(Class::NEGATOR | Class::HEDGE | Class::CONDITION | Class::PARTIAL)
+            })
+    };
+    let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
+    match after {
+        [link, said @ ..] if link.is(Class::RELATIVE) && is_source(before) => said,
+        _ if is_source(before)
+            && after.iter().skip(1).any(|token| token.is(Class::COPULA))
+            && !after[0].is(Class::PRONOUN) =>
+        {
+            after
+        }
+        _ if after.iter().all(|token| token.kind == Kind::Punctuation) => {
+            let comma = before.iter().rposition(|token| token.is(Class::COMMA));
+            comma.filter(|&comma| is_source(&before[comma + 1..])).map_or(tokens, |comma| &before[..comma])
+        }
+        _ => tokens,
+    }
+}
+
+/// Where the attribution that starts at `at` ends, if it is set off. "Sort according to size" is not.
+pub(crate) fn end(tokens: &[Token], at: usize) -> Option<usize> {
+    let rest = &tokens[at + 1..];
+    let ends = if at == 0 { Class::COMMA | Class::COLON } else { Class::COMMA | Class::CLOSE };
+    let length = rest.iter().position(|token| token.is(ends | Class::TAIL | Class::CONDITION | Class::DASH));
+    let closes = length.is_some_and(|length| rest[length].is(ends));
+    let is_set_off = match at.checked_sub(1) {
+        None => closes && !tokens[at].is(Class::COLON),
+        Some(before) => tokens[before].is(Class::COMMA | Class::OPEN | Class::DASH),
+    };
+    let words = &rest[..length.unwrap_or(rest.len())];
+    let says_only_where =
+        !words.iter().any(|token| token.is(Class::COPULA | Class::NEGATOR | Class::QUESTION | Class::ENVIRONMENT));
+    (is_set_off && says_only_where).then_some(at + 1 + words.len() + usize::from(closes))
+}

@@ -1,0 +1,82 @@
+//! What a sentence does: state, command, report, intend or ask.
+
+use crate::{Class, Cues, Inflection, Marks, Owner, Sentence, Token};
+
+/// What a sentence does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mood {
+    /// It says how things are.
+    #[default]
+    Fact,
+    /// It says how to act.
+    Rule,
+    /// It tells what happened.
+    Event,
+    /// It names open work.
+    Todo,
+    /// It intends, guesses or supposes.
+    Plan,
+    /// It asks.
+    Question,
+}
+
+impl Sentence {
+    pub(crate) fn find_mood(&mut self) -> Mood {
+        let head = self.head();
+        let main =
+            &head[..head.iter().skip(1).position(|term| term.is(Class::CONDITION)).map_or(head.len(), |at| at + 1)];
+        let is_past = match main.iter().find(|term| term.is(Class::COPULA)) {
+            Some(copula) if !opens_with_verb(main) => copula.inflection == Inflection::Past,
+            // "Cached queries: …" is a label, and "Queries cached: …" is an event.
+            _ if let Some(colon) = main.iter().position(|term| term.is(Class::COLON)) => {
+                main[..colon].last().is_some_and(is_past_verb)
+                    || main.get(colon + 1).is_some_and(|first| is_past_verb(first) && main[0].is_time())
+            }
+            _ => {
+                let is_verb_here =
+                    |at: usize| is_past_verb(&main[at]) && (at == 0 || !main[at - 1].is(Class::PREPOSITION));
+                (0..main.len()).take_while(|&at| !main[at].is_surely_verb()).any(is_verb_here)
+            }
+        };
+        let is_command = self.owner == Owner::Unsaid
+            && head.first().is_some_and(is_bare_verb)
+            && !self.classes.contains(Class::COPULA)
+            && !head.get(1).is_some_and(|next| next.is(Class::COLON));
+        let has_past_term = head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
+        let is_open = head.iter().any(|term| {
+            term.is(Class::TODO) && !term.has(Marks::NEGATED) || term.is(Class::DONE) && term.has(Marks::NEGATED)
+        });
+        self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST));
+        self.cues.set(Cues::PAST_STATE, self.cues.contains(Cues::PAST) && !has_past_term);
+        if self.cues.contains(Cues::QUESTION) {
+            Mood::Question
+        } else if self.cues.contains(Cues::UNCHECKED) || is_open && !self.classes.contains(Class::CONDITION) {
+            Mood::Todo
+        } else if self.classes.contains(Class::HEDGE) {
+            Mood::Plan
+        } else if self.cues.contains(Cues::RULE) || self.classes.contains(Class::RULE) {
+            Mood::Rule
+        } else if self.cues.contains(Cues::PAST) {
+            Mood::Event
+        } else if is_command {
+            Mood::Rule
+        } else {
+            Mood::Fact
+        }
+    }
+}
+
+/// "Checked that the port is open" does, and "required coverage is 80%" does not.
+fn opens_with_verb(clause: &[Token]) -> bool {
+    let takes_object =
+        |term: &Token| term.has(Marks::DEFINITE | Marks::INDEFINITE) || !term.is_content() || term.is(Class::CONDITION);
+    is_past_verb(&clause[0]) && clause[1..].iter().take_while(|term| !term.is(Class::COPULA)).any(takes_object)
+}
+
+fn is_past_verb(term: &Token) -> bool {
+    term.inflection == Inflection::Past && !term.has(Marks::DEFINITE | Marks::INDEFINITE) && !term.is(Class::ADJECTIVE)
+}
+
+fn is_bare_verb(term: &Token) -> bool {
+    term.is(Class::VERB) && term.inflection == Inflection::Base && !term.has(Marks::DEFINITE | Marks::INDEFINITE)
+}

@@ -1,0 +1,191 @@
+//! Reduces tokens to terms: what is left when everything that only colours a sentence has become a flag.
+
+use crate::hash::combine;
+use crate::{Class, Cues, Inflection, Kind, Marks, Sentence, Token, attribution};
+
+impl Sentence {
+    pub(crate) fn skip_openers<'a>(&mut self, mut tokens: &'a [Token]) -> &'a [Token] {
+        let sets_off = Class::COMMA | Class::COLON | Class::DASH | Class::RELATIVE;
+        while let [first, second, rest @ ..] = tokens {
+            let is_set_off = second.is(sets_off) && !rest.is_empty();
+            if first.is(Class::OPENER)
+                && (is_set_off
+                    || first.is(Class::TODO | Class::DONE) && !first.is(Class::ADJECTIVE | Class::VERB | Class::NOUN))
+            {
+                self.signal(first);
+                tokens = if is_set_off { rest } else { &tokens[1..] };
+            } else if first.is(Class::COMMA | Class::DASH) {
+                tokens = &tokens[1..];
+            } else {
+                break;
+            }
+        }
+        tokens
+    }
+
+    /// Notes what a token that is dropped has to say.
+    fn signal(&mut self, token: &Token) {
+        const CUES: [(Class, Cues); 7] = [
+            (Class::CHANGE, Cues::CHANGED),
+            (Class::ADDITIVE, Cues::ADDITIVE),
+            (Class::DONE, Cues::CHECKED),
+            (Class::TODO, Cues::UNCHECKED),
+            (Class::PAST, Cues::PAST),
+            (Class::RULE, Cues::RULE),
+            (Class::QUESTION, Cues::QUESTION),
+        ];
+        self.cues |= CUES.iter().filter(|(class, _)| token.is(*class)).map(|&(_, cue)| cue).collect();
+    }
+
+    pub(crate) fn collect_terms(&mut self, tokens: &[Token]) {
+        let dropped = Class::FILLER | Class::DEFINITE | Class::INDEFINITE | Class::NEGATOR | Class::AUXILIARY;
+        let mut pending = Marks::empty();
+        let mut at = 0;
+        while let Some(&token) = tokens.get(at) {
+            at += 1;
+            // Most tokens are terms just as they are.
+            let is_plain =
+                !token.is(dropped | Class::ATTRIBUTION | Class::POSSESSIVE) & (token.inflection != Inflection::Gerund);
+            if is_plain & matches!(token.kind, Kind::Word | Kind::Name) {
+                self.count(&token);
+                let marks = if token.is_content() { std::mem::take(&mut pending) } else { Marks::empty() };
+                let term = Token { marks: token.marks ^ marks, ..token };
+                if !marks.is_empty() {
+                    self.recognise_verb(&term);
+                }
+                self.terms.push(term);
+                continue;
+            }
+            if token.is(Class::ATTRIBUTION)
+                && (at > 1 || !token.is(Class::VERB))
+                && let Some(end) = attribution::end(tokens, at - 1)
+            {
+                self.fullness += (end - at) as u32;
+                self.terms.pop_if(|last| last.is(Class::COMMA | Class::OPEN | Class::DASH));
+                at = end;
+                continue;
+            }
+            if token.kind == Kind::Punctuation
+                && (token.class.is_empty()
+                    || self.terms.is_empty() && token.is(Class::COMMA | Class::COLON | Class::DASH))
+            {
+                continue;
+            }
+            if token.kind != Kind::Punctuation && !token.is(Class::FILLER) {
+                self.count(&token);
+            }
+            if token.is(dropped) && self.drops(&token, &tokens[at..], &mut pending) {
+                continue;
+            }
+            let mut term = token;
+            if term.is(Class::POSSESSIVE)
+                && self.terms.last().is_some_and(|last| last.is(Class::PRONOUN | Class::RELATIVE))
+            {
+                term.class = Class::COPULA;
+            }
+            // "The People's Republic" is one name.
+            let is_name = |token: &Token| token.kind == Kind::Name && !token.is(Class::ATTRIBUTE);
+            if term.is(Class::POSSESSIVE)
+                && self.terms.last().is_some_and(is_name)
+                && tokens.get(at).is_some_and(is_name)
+            {
+                continue;
+            }
+            if term.is_content() {
+                term.marks ^= std::mem::take(&mut pending);
+                self.recognise_verb(&term);
+                self.settle_gerund(&mut term, at.checked_sub(2).map(|before| &tokens[before]));
+            }
+            self.terms.push(term);
+        }
+        while self.terms.pop_if(|last| last.is(Class::COMMA)).is_some() {}
+        // German and Japanese put the negator last.
+        if let Some(last) = self.terms.last_mut() {
+            last.marks ^= pending & Marks::NEGATED;
+        }
+        let meaningful = Cues::CHECKED | Cues::UNCHECKED | Cues::QUESTION | Cues::CHANGED | Cues::ADDITIVE | Cues::PAST;
+        self.wording = combine(self.wording, (self.cues & meaningful).bits().into());
+    }
+
+    #[inline]
+    fn count(&mut self, token: &Token) {
+        self.fullness += 1;
+        self.wording = combine(self.wording, if token.is_literal() { token.key } else { token.surface });
+    }
+
+    /// Turns an article, filler, negator or auxiliary into marks and cues. False if it is a term after all.
+    fn drops(&mut self, token: &Token, rest: &[Token], pending: &mut Marks) -> bool {
+        let skipped = Class::FILLER | Class::NEGATOR;
+        let next = || rest.iter().take(4).find(|next| !next.is(skipped) || next.is(Class::COPULA | Class::AUXILIARY));
+        // "Has moved" against "has a car", and "stopped smoking" against "stopped the job".
+        let helps = |next: &Token| match token.is(Class::CHANGE) {
+            // "My new address" is my address.
+            true if token.is(Class::ADJECTIVE) => next.is(Class::ATTRIBUTE),
+            true => next.inflection == Inflection::Gerund,
+            false => next.inflection == Inflection::Past || next.is(Class::COPULA),
+        };
+        if token.is(Class::AUXILIARY) && !next().is_some_and(helps) {
+            return false;
+        }
+        if token.is(Class::NEGATOR) {
+            // ", not yarn" contrasts, and a bare "no" is a value.
+            let contrasts = token.is(Class::FORMER)
+                && self.terms.last().is_some_and(|last| last.is(Class::COMMA | Class::OPEN | Class::DASH));
+            if contrasts || self.terms.is_empty() && rest.is_empty() {
+                return false;
+            }
+            *pending ^= Marks::NEGATED;
+        }
+        if token.is(Class::INDEFINITE) {
+            *pending |= Marks::INDEFINITE;
+        } else if token.is(Class::DEFINITE) {
+            *pending |= Marks::DEFINITE;
+        }
+        if token.is(Class::PARTICULAR) && token.is(Class::FILLER) {
+            self.cues |= Cues::ONGOING;
+        }
+        // "Isn't" leaves its verb behind.
+        let stays = token.is(Class::COPULA);
+        if !stays
+            && !(token.is(Class::RULE | Class::PAST)
+                && self.terms.iter().any(|term| term.is(Class::TAIL | Class::OPEN)))
+        {
+            self.signal(token);
+        }
+        !stays
+    }
+
+    /// A word just before an article has an object, so it is a verb, whether or not the lexicon knows that.
+    fn recognise_verb(&mut self, next: &Token) {
+        let opens = self.terms.len() == 1;
+        let Some(last) =
+            self.terms.last_mut().filter(|last| !last.has(Marks::DEFINITE | Marks::INDEFINITE | Marks::JOINED))
+        else {
+            return;
+        };
+        let is_unknown = !last.has(Marks::KNOWN)
+            && (last.kind == Kind::Word || opens && last.has(Marks::INITIAL) && !last.has(Marks::UNSPACED));
+        let is_inflected = last.inflection != Inflection::Base;
+        let has_object = next.has(Marks::DEFINITE | Marks::INDEFINITE) && !next.has(Marks::UNSPACED)
+            || next.kind == Kind::Number && is_inflected && !opens;
+        if has_object && (last.is(Class::VERB) || is_unknown && (is_inflected || opens)) {
+            (last.kind, last.class) = (Kind::Word, (last.class - Class::NOUN) | Class::VERB);
+        }
+    }
+
+    /// Makes a plain verb of a participle: "is running" is "runs", and "likes running" is "likes to run".
+    fn settle_gerund(&mut self, term: &mut Token, previous: Option<&Token>) {
+        if term.inflection != Inflection::Gerund || term.is(Class::TODO) {
+            return;
+        }
+        if previous.is_some_and(|previous| {
+            previous.is(Class::TASTE) || previous.is(Class::AUXILIARY) && previous.is(Class::CHANGE)
+        }) {
+            term.inflection = Inflection::Base;
+        } else if let Some(copula) = self.terms.pop_if(|last| last.is(Class::COPULA)) {
+            term.inflection = copula.inflection;
+            term.class |= Class::VERB;
+            self.cues |= Cues::ONGOING;
+        }
+    }
+}
