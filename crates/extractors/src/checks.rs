@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use dream_consolidate::{Evidence, Insight, InsightKind, Retraction, Witness};
+use dream_secrets::MASK;
 use rustc_hash::FxHashSet;
 
 use crate::phrases::{Passage, Role, Stretch, sentences};
-use crate::statements::holds_secret;
 
 /// Characters in a note. Longer text is a document, and costs the agent more than it gives.
 const LONGEST_NOTE: usize = 600;
@@ -90,8 +90,11 @@ fn gives_orders(text: &str) -> bool {
 fn is_grounded(words: Stretch<'_>, evidence: &[&Evidence]) -> bool {
     let sessions: BTreeSet<_> = evidence.iter().map(|evidence| &evidence.session).collect();
     let quotes: BTreeSet<_> = evidence.iter().map(|evidence| evidence.quote.as_str()).collect();
-    let mut known: FxHashSet<_> =
-        quotes.iter().flat_map(|quote| pieces(quote)).chain([sessions.len().to_string()]).collect();
+    let mut known: FxHashSet<_> = quotes
+        .iter()
+        .flat_map(|quote| pieces(quote))
+        .chain((sessions.len() > 1).then(|| sessions.len().to_string()))
+        .collect();
     for evidence in evidence {
         known.extend(evidence.time.iter().flat_map(|time| pieces(&time.date_naive().to_string())));
         if let Witness::Person(Some(name)) = &evidence.witness {
@@ -115,4 +118,15 @@ fn is_grounded(words: Stretch<'_>, evidence: &[&Evidence]) -> bool {
 fn pieces(text: &str) -> Vec<String> {
     let pieces = text.split(|character: char| !character.is_alphanumeric() || character >= crate::FIRST_UNSPACED);
     pieces.filter(|piece| !piece.is_empty()).map(str::to_lowercase).collect()
+}
+
+/// Whether a masked secret is a word of its own. In a URL or a variable, the text around it still says something.
+pub(crate) fn holds_secret(words: Stretch<'_>) -> bool {
+    let text = words.passage().text;
+    let bytes = words.bytes();
+    text.match_indices(MASK).any(|(at, _)| at < bytes.end && at + MASK.len() > bytes.start && !is_embedded(text, at))
+}
+
+fn is_embedded(text: &str, at: usize) -> bool {
+    text[..at].ends_with('=') || text[at + MASK.len()..].starts_with('@')
 }

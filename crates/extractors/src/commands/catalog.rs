@@ -16,6 +16,7 @@ pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
 #[serde(deny_unknown_fields)]
 pub(super) struct Catalog {
     pub looking: List,
+    pub probes: List,
     pub routine: List,
     pub transparent: List,
     pub interpreters: List,

@@ -4,6 +4,8 @@ use super::catalog::CATALOG;
 
 /// Characters of an error line that are kept. The cause comes first, and advice after it.
 const LONGEST_MESSAGE: usize = 140;
+/// Words that tell one error from another once its culprit is left out.
+const SHORTEST_SIGNATURE: usize = 3;
 
 /// An error, as far as it can be recognised when it comes again.
 #[derive(Clone, Debug)]
@@ -30,7 +32,10 @@ impl ErrorLine {
         if weight(lower) == 0 && lines.len() > 3 || weight(lower) < 2 && known.passing.occurs_in(lower) {
             return None;
         }
-        let signature: Vec<_> = lower.split(' ').filter_map(lasting_part).collect();
+        let mut signature: Vec<_> = without_culprit(lower).filter_map(lasting_part).collect();
+        if signature.len() < SHORTEST_SIGNATURE {
+            signature = lower.split(' ').filter_map(lasting_part).collect();
+        }
         (!signature.is_empty()).then(|| Self { message: message.clone(), signature: signature.join(" ") })
     }
 }
@@ -41,7 +46,13 @@ pub(super) fn common_message(errors: &[&ErrorLine]) -> String {
     let is_shared = |word: &str| errors.iter().all(|error| error.message.split(' ').any(|other| other == word));
     let mut words: Vec<_> = first.message.split(' ').map(|word| if is_shared(word) { word } else { "…" }).collect();
     words.dedup_by(|one, other| *one == "…" && *other == "…");
-    words.join(" ").trim_matches(['…', ' ']).trim_end_matches(['.', ':']).to_owned()
+    words.join(" ").trim_start_matches(['…', ' ']).trim_end_matches(['.', ':']).to_owned()
+}
+
+/// The words but for the thing that was not found or not allowed: what is quoted, or one last word after a colon.
+fn without_culprit(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.rsplit_once(": ").filter(|(_, last)| !last.contains(' ')).map_or(line, |(start, _)| start);
+    line.split(' ').filter(|word| !word.starts_with(['\'', '"']))
 }
 
 fn lasting_part(word: &str) -> Option<&str> {

@@ -16,6 +16,7 @@ const SESSIONS_FOR_A_COMMAND: usize = 2;
 const SESSIONS_FOR_AN_EDIT: usize = 3;
 /// Runs after a failure within which its cure is looked for. Later successes have too many possible causes.
 const REACH: usize = 8;
+const MOST_CURES: usize = 8;
 /// Recoveries remembered of one session.
 const MOST_RECOVERIES: usize = 64;
 
@@ -39,59 +40,68 @@ struct Remedy {
 enum Change {
     /// This command ran first.
     Ran(String),
-    /// The command ran again with these words added.
+    /// The command ran again with these words added, or with these variables exported.
     Added(Vec<String>),
     /// The file of this name was edited.
     Edited(String),
 }
 
-/// The recoveries of a session. Marks the runs that made them up, which are no part of a workflow.
+/// The recoveries of a session. Marks the commands that were tried against an error, which are no part of a workflow.
 pub(super) fn recoveries(session: &Session, runs: &mut [Run<'_>]) -> Vec<Recovery> {
     let mut found = Vec::new();
     for start in 0..runs.len() {
-        let Some((end, recovery)) = recovery_from(session, runs, start) else { continue };
-        if recovery.remedies.iter().all(|remedy| remedy.step.is_some()) {
-            runs[start..=end].iter_mut().for_each(|run| run.repairs = true);
+        let Some(failed) = runs[start].steps.last().filter(|_| runs[start].call.outcome == Outcome::Failed) else {
+            continue;
+        };
+        let is_retry = |step: &Step| failed.is_run_by(step) || stands_in_for(step, failed);
+        let retry = runs
+            .iter()
+            .enumerate()
+            .skip(start + 1)
+            .take(REACH)
+            .find_map(|(end, run)| Some((end, run.steps.iter().position(is_retry)?)));
+        let Some((end, position)) = retry else { continue };
+        let recovery = recovery(session, &runs[start..=end], position);
+        // An edit in between makes it the usual round of change and test.
+        if !runs[start..end].iter().any(|run| run.call.edits) {
+            let tried = if recovery.is_some() { start..end + 1 } else { start + 1..end };
+            runs[tried].iter_mut().for_each(|run| run.repairs = true);
         }
-        if found.len() < MOST_RECOVERIES {
-            found.push(recovery);
-        }
+        found.extend(recovery.filter(|_| found.len() < MOST_RECOVERIES));
     }
     found
 }
 
-fn recovery_from(session: &Session, runs: &[Run<'_>], start: usize) -> Option<(usize, Recovery)> {
-    let first = &runs[start];
-    let failed = first.steps.last().filter(|_| first.call.outcome == Outcome::Failed)?;
+/// `runs` lead from a failure to its next try, which is the step at `position` of the last.
+fn recovery(session: &Session, runs: &[Run<'_>], position: usize) -> Option<Recovery> {
+    let [first, between @ .., last] = runs else { return None };
+    // What was tried before another failure did not help.
+    let (failed, retry) = (first.steps.last()?, last.steps.get(position).filter(|_| last.worked())?);
+    let remedy = |run: &Run<'_>, change, step: Option<&Step>, quote: &str| Remedy {
+        change,
+        step: step.cloned(),
+        evidence: Evidence::new(session, run.event, quote),
+    };
     let mut remedies = Vec::new();
-    for (index, run) in runs.iter().enumerate().skip(start + 1).take(REACH) {
-        let retry = run.steps.iter().position(|step| failed.is_run_by(step) || stands_in_for(step, failed));
-        if run.call.outcome != Outcome::Succeeded || run.rebuked {
-            // What was tried before another failure did not help.
-            if retry.is_some() {
-                return None;
-            }
-            continue;
-        }
-        let mut propose = |change, step: Option<&Step>, quote: &str| {
-            remedies.push(Remedy { change, step: step.cloned(), evidence: Evidence::new(session, run.event, quote) });
-        };
+    let earlier = between.iter().filter(|run| run.worked()).map(|run| (run, &run.steps[..]));
+    for (run, steps) in earlier.chain([(last, &last.steps[..position])]) {
         if let Some(path) = run.call.path.as_deref().filter(|_| run.call.edits) {
-            propose(Change::Edited(path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()), None, path);
+            let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            remedies.push(remedy(run, Change::Edited(name.to_owned()), None, path));
         }
-        for step in run.steps[..retry.unwrap_or(run.steps.len())].iter().filter(|step| !first.steps.contains(step)) {
-            propose(Change::Ran(step.text()), Some(step), &step.text());
+        for step in steps.iter().filter(|step| !first.steps.contains(step) && !step.is_probe()) {
+            let change =
+                step.exports().map_or_else(|| Change::Ran(step.text()), |variables| Change::Added(variables.to_vec()));
+            remedies.push(remedy(run, change, Some(step), &step.text()));
         }
-        let Some(retry) = retry.map(|position| &run.steps[position]) else { continue };
-        let added = added_words(failed, retry);
-        if !added.is_empty() {
-            propose(Change::Added(added), Some(retry), &retry.text());
-        }
-        let error = ErrorLine::find(&first.call.output).filter(|_| !remedies.is_empty())?;
-        let failure = Evidence::new(session, first.event, format!("{} → {}", failed.text(), error.message));
-        return Some((index, Recovery { failed: failed.clone(), error, failure, remedies }));
     }
-    None
+    let added = added_words(failed, retry);
+    if !added.is_empty() {
+        remedies.push(remedy(last, Change::Added(added), Some(retry), &retry.text()));
+    }
+    let error = ErrorLine::find(&first.call.output).filter(|_| !remedies.is_empty())?;
+    let failure = Evidence::new(session, first.event, format!("{} → {}", failed.text(), error.message));
+    Some(Recovery { failed: failed.clone(), error, failure, remedies })
 }
 
 /// Whether `step` gives the arguments of `failed` to another program, as `python3 x.py` after `python x.py`.
@@ -118,24 +128,40 @@ pub(super) fn conclude(recoveries: &[&Recovery], objections: &Objections, langua
     for recovery in recoveries {
         by_error.entry(&recovery.error.signature).or_default().push(recovery);
     }
-    by_error.values().filter_map(|recoveries| fix(recoveries, objections, language)).collect()
+    let mut insights = Vec::new();
+    for mut recoveries in by_error.into_values() {
+        // Errors that read alike may have several causes, each with its own cure.
+        for _ in 0..MOST_CURES {
+            let Some(cure) = cure(&recoveries) else { break };
+            let cured: Vec<_>;
+            (cured, recoveries) = recoveries
+                .into_iter()
+                .partition(|recovery| cure.iter().all(|change| recovery.remedy(change).is_some()));
+            insights.extend(fix(&cure, &cured, objections, language));
+        }
+    }
+    insights
 }
 
-fn fix(recoveries: &[&Recovery], objections: &Objections, language: &Language) -> Option<Insight> {
-    let cure = cure(recoveries)?;
-    let cured: Vec<_> =
-        recoveries.iter().filter(|recovery| cure.iter().all(|change| recovery.remedy(change).is_some())).collect();
+fn fix(cure: &[&Change], cured: &[&Recovery], objections: &Objections, language: &Language) -> Option<Insight> {
+    if cured.iter().map(|recovery| &recovery.failure.session).collect::<BTreeSet<_>>().len() < SESSIONS_FOR_A_COMMAND {
+        return None;
+    }
     let mut actions = Vec::new();
     let mut essentials = Vec::new();
-    for change in &cure {
+    for change in cure {
         let steps: Vec<_> = cured.iter().filter_map(|recovery| recovery.remedy(change)?.step.as_ref()).collect();
         if steps.iter().any(|step| step.is_reckless() || objections.forbid(step)) {
             return None;
         }
         let command = generalize(&steps.iter().map(|step| &step.words[..]).collect::<Vec<_>>());
+        let export = steps.iter().find(|step| step.exports().is_some()).map(|step| step.text());
         let (wording, object, essential) = match change {
             Change::Ran(text) => ("run-first", text, text.clone()),
-            Change::Added(words) => ("run-instead", &command, words.join(" ")),
+            Change::Added(words) => match &export {
+                Some(export) => ("run-first", export, words.join(" ")),
+                None => ("run-instead", &command, words.join(" ")),
+            },
             Change::Edited(file) => ("edit", file, file.clone()),
         };
         actions.push(language.word(wording, &[&code(object)]));
@@ -144,10 +170,15 @@ fn fix(recoveries: &[&Recovery], objections: &Objections, language: &Language) -
 
     let message = code(&common_message(&cured.iter().map(|recovery| &recovery.error).collect::<Vec<_>>()));
     let actions = actions.join(&language.word("then", &[]));
-    let failed = &cured.first()?.failed.name;
-    let text = match cured.iter().all(|recovery| recovery.failed.name == *failed) {
-        true => language.word("fix", &[&code(failed), &message, &actions]),
-        false => language.word("fix-any", &[&message, &actions]),
+    let mut failed: Vec<_> = cured.first()?.failed.name.split(' ').collect();
+    for recovery in cured {
+        failed.truncate(
+            recovery.failed.name.split(' ').zip(&failed).take_while(|(word, shared)| word == *shared).count(),
+        );
+    }
+    let text = match failed.is_empty() {
+        true => language.word("fix-any", &[&message, &actions]),
+        false => language.word("fix", &[&code(&failed.join(" ")), &message, &actions]),
     };
     let evidence = cured.iter().flat_map(|recovery| {
         let remedies = cure.iter().filter_map(|change| recovery.remedy(change));

@@ -7,11 +7,10 @@ mod shell;
 mod workflows;
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
 use dream_consolidate::{Extractor, ExtractorError, Learned};
 use dream_transcript::{Body, Call, Event, Outcome, Session, Speaker};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use self::shell::Step;
 use crate::phrases::Language;
@@ -30,8 +29,8 @@ pub(crate) struct Work {
     objections: Objections,
     /// The language of the first prompt. A session with no person has none.
     language: Option<&'static Language>,
-    /// A hash of the prompts without their digits, which the runs of a scheduled job share.
-    job: u64,
+    /// A hash of the prompts, which the runs of a scheduled job share.
+    job: Option<u64>,
 }
 
 /// A call that ran commands or edited a file.
@@ -43,6 +42,12 @@ struct Run<'a> {
     rebuked: bool,
     /// Whether it is part of a recovery from an error.
     repairs: bool,
+}
+
+impl Run<'_> {
+    fn worked(&self) -> bool {
+        self.call.outcome == Outcome::Succeeded && !self.rebuked
+    }
 }
 
 /// The words of what people said not to run, a set for each time that they said so.
@@ -77,8 +82,7 @@ impl Extractor for Commands {
         let language = session.prompts().next().map(|(_, prompt)| Language::of(&prompt.text));
         let asker = if language.is_some() { Speaker::Person } else { Speaker::Injected };
         let prompts = session.messages().filter(|(_, message)| message.speaker == asker);
-        let job = prompts
-            .fold(0, |hash, (_, prompt)| FxBuildHasher.hash_one((hash, prompt.text.replace(char::is_numeric, ""))));
+        let job = prompts.map(|(_, prompt)| statements::template(&prompt.text)).reduce(dream_language::combine);
         Ok(Work { recoveries, routine: workflows::Routine::of(session, &runs), objections, language, job })
     }
 
@@ -88,10 +92,10 @@ impl Extractor for Commands {
         let language = Language::commonest(sessions.iter().filter_map(|work| work.language));
         let recoveries: Vec<_> = sessions.iter().flat_map(|work| &work.recoveries).collect();
 
-        let mut runs_of_job: FxHashMap<u64, usize> = FxHashMap::default();
+        let mut runs_of_job: FxHashMap<Option<u64>, usize> = FxHashMap::default();
         sessions.iter().for_each(|work| *runs_of_job.entry(work.job).or_default() += 1);
         let is_scheduled = |work: &Work| match runs_of_job[&work.job] {
-            1 => false,
+            runs if runs == 1 || work.job.is_none() => false,
             runs => runs > MOST_RETYPED_SESSIONS || work.language.is_none() || work.routine.is_one_command(),
         };
         let routines: Vec<_> = sessions.iter().filter(|work| !is_scheduled(work)).map(|work| &work.routine).collect();

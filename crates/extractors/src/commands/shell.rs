@@ -25,6 +25,21 @@ impl Step {
         CATALOG.routine.starts(&self.name)
     }
 
+    pub fn is_probe(&self) -> bool {
+        CATALOG.probes.starts(&self.name)
+    }
+
+    /// Whether it can be a step of a workflow.
+    pub fn is_work(&self) -> bool {
+        !self.is_probe()
+            && (!self.is_routine() || self.words.iter().any(|word| word.starts_with("--") && is_setting(word)))
+    }
+
+    /// The variables that it sets for the commands after it.
+    pub fn exports(&self) -> Option<&[String]> {
+        self.words.split_first().filter(|(program, _)| *program == "export").map(|(_, variables)| variables)
+    }
+
     pub fn is_reckless(&self) -> bool {
         let text = format!(" {} ", self.text());
         CATALOG.reckless.iter().any(|words| text.contains(&format!(" {words} ")))
@@ -167,24 +182,28 @@ fn is_subcommand(word: &str) -> bool {
 /// What all the uses of a command have in common, with a placeholder for an argument that each gives its own way.
 pub(super) fn generalize(uses: &[&[String]]) -> String {
     let Some(shortest) = uses.iter().min_by_key(|words| words.len()) else { return String::new() };
-    let mut shared: Vec<&str> = Vec::new();
-    for word in shortest.iter() {
-        let general = match word {
-            _ if uses.iter().all(|words| words.contains(word)) => word,
-            _ if is_flag(word) || is_assignment(word) => continue,
-            _ if word.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
-                && word.contains('.') =>
-            {
-                "<version>"
-            }
-            _ if word.contains('/') => "<path>",
-            _ => "…",
-        };
-        if general == word || shared.last() != Some(&general) {
-            shared.push(general);
+    let all_have = |fits: &dyn Fn(&String) -> bool| uses.iter().all(|words| words.iter().any(fits));
+    let general = |word: &String| match word.rfind(['=', ':']).map(|at| &word[..=at]) {
+        _ if all_have(&|other| other == word) => Some(word.clone()),
+        Some(label) if !word.contains(['"', '\'']) && all_have(&|other| other.starts_with(label)) => {
+            Some(format!("{label}…"))
         }
-    }
+        _ if is_flag(word) || is_assignment(word) => None,
+        _ => Some(placeholder(word).to_owned()),
+    };
+    let mut shared: Vec<_> = shortest.iter().filter_map(general).collect();
+    shared.dedup();
     shared.join(" ")
+}
+
+fn placeholder(argument: &str) -> &'static str {
+    let is_version =
+        argument.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit()) && argument.contains('.');
+    match argument {
+        _ if is_version => "<version>",
+        _ if argument.contains('/') => "<path>",
+        _ => "…",
+    }
 }
 
 #[cfg(test)]

@@ -43,10 +43,10 @@ impl Routine {
         let mut routine = Self::default();
         let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
         for run in runs.iter().filter(|run| !run.repairs) {
-            let worked = run.call.outcome == Outcome::Succeeded && !run.rebuked;
+            let worked = run.worked();
             // In `a && b` either may have failed.
             let is_to_blame = run.rebuked || run.call.outcome == Outcome::Failed && run.steps.len() == 1;
-            for step in run.steps.iter().filter(|step| (worked || is_to_blame) && !step.is_routine()) {
+            for step in run.steps.iter().filter(|step| (worked || is_to_blame) && step.is_work()) {
                 let command = || Command {
                     step: step.clone(),
                     evidence: Evidence::new(session, run.event, step.text()),
@@ -166,7 +166,7 @@ fn is_particular(names: &[&str], texts: &[String], sessions: usize) -> bool {
     let is_own = |name: &&str| CATALOG.runners.starts(name) || name.contains(['/', '.']);
     let has_settings = |text: &String| text.split(' ').any(is_setting);
     match names {
-        [name] if name.starts_with("git ") => false,
+        [name] if name.starts_with("git ") || CATALOG.routine.starts(name) => false,
         [name] if texts.iter().any(has_settings) => true,
         [name] if name.rsplit(' ').next().is_some_and(|target| CATALOG.conventional.has(target)) => {
             is_own(name) && sessions >= SESSIONS_FOR_A_CONVENTIONAL_COMMAND

@@ -11,14 +11,17 @@ use serde::Deserialize;
 
 use crate::learner::speakers;
 use crate::list::List;
-use crate::phrases::{Class, Language, Passage, Role, Shape, Stretch};
+use crate::phrases::{Class, Language, Passage, Role, Stretch};
 
 /// The first has every theme, and the titles that other languages lack.
 const SOURCES: [(&str, &str); 2] =
     [("en", include_str!("../../data/topics/en.toml")), ("vi", include_str!("../../data/topics/vi.toml"))];
-/// The themes of an insight that has no listed word, when it is about the speaker and when it is not.
+/// The two broad themes, which an insight can have without any of their words.
 const OWN_LIFE: &str = "personal";
 const WORK: &str = "coding";
+
+/// Words in the name of a theme.
+const LONGEST_NAME: usize = 4;
 
 static THEMES: LazyLock<Themes> = LazyLock::new(Themes::load);
 
@@ -86,6 +89,8 @@ pub(super) struct Subject {
     terms: Vec<u64>,
     /// The theme of each listed phrase, in the order of the text.
     themes: Vec<&'static str>,
+    /// What a note with no listed word may well be about. That is enough to be in focus, but not to be ignored.
+    guesses: &'static [&'static str],
     kind: Option<InsightKind>,
 }
 
@@ -94,7 +99,7 @@ impl Subject {
         let terms: Vec<_> = texts.clone().flat_map(terms).collect();
         let themes =
             (0..terms.len()).flat_map(|start| listed(&THEMES.words, &terms[start..])).map(|(_, theme)| theme).collect();
-        Self { lower_case: texts.collect::<Vec<_>>().join("\n").to_lowercase(), terms, themes, kind }
+        Self { lower_case: texts.collect::<Vec<_>>().join("\n").to_lowercase(), terms, themes, guesses: &[], kind }
     }
 
     pub fn of(insight: &Insight) -> Self {
@@ -108,8 +113,11 @@ impl Subject {
             && passage.whole().contains(Class::FirstPerson);
         let is_work =
             matches!(insight.kind, InsightKind::Fix | InsightKind::Workflow) || passage.whole().has(Role::Technical);
-        if is_work || subject.main_theme().is_none() {
-            subject.themes.push(if is_own_life && !is_work { OWN_LIFE } else { WORK });
+        match subject.main_theme() {
+            _ if is_work => subject.themes.push(WORK),
+            Some(_) => {}
+            None if is_own_life => subject.themes.push(OWN_LIFE),
+            None => subject.guesses = if insight.kind == InsightKind::Preference { &[WORK, OWN_LIFE] } else { &[WORK] },
         }
         subject
     }
@@ -156,22 +164,31 @@ enum Facet {
 
 impl Topic {
     pub fn new(text: &str) -> Self {
-        let passage = Passage::new(text);
-        let whole = passage.whole().trim();
-        let mut runs = whole.without(&[Class::Stop, Class::Filler]);
-        if runs.is_empty() {
-            // "Facts" is filler in "facts about travel", and a topic on its own.
-            runs.extend(Some(whole).filter(|whole| listed(&THEMES.names, &terms(whole.text())).next().is_some()));
-        }
+        Self::read(Passage::new(text).whole()).0
+    }
+
+    /// The topic in `words`, and the words from its first facet to its last.
+    pub fn read(words: Stretch<'_>) -> (Self, Stretch<'_>) {
         let mut facets = Vec::new();
-        for mut rest in runs {
-            while !rest.is_empty() {
-                let (length, facet) = Facet::first_of(rest);
-                facets.push(facet);
-                rest = rest.from(rest.start + length);
-            }
+        let mut core: Option<Stretch<'_>> = None;
+        let mut rest = words.trim();
+        let is_one_word = rest.substance() == 1;
+        while !rest.is_empty() {
+            let filler =
+                rest.without(&[Class::Stop, Class::Filler]).first().map_or(rest.len(), |run| run.start - rest.start);
+            // "Facts" is filler in "facts about travel", but a topic on its own. Filler may also begin a longer name.
+            let named = Facet::named(rest).filter(|&(length, _)| filler == 0 || length > 1 || is_one_word);
+            let Some((length, facet)) =
+                named.or_else(|| (filler == 0).then(|| (1, Facet::literal(rest.until(rest.start + 1)))))
+            else {
+                rest = rest.from(rest.start + filler);
+                continue;
+            };
+            facets.push(facet);
+            core = Some(words.from(core.unwrap_or(rest).start).until(rest.start + length));
+            rest = rest.from(rest.start + length);
         }
-        Self { facets }
+        (Self { facets }, core.unwrap_or(words))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -191,27 +208,34 @@ impl Topic {
             self.facets.iter().partition(|facet| facet.is_name() || facet.is_kind());
         let is_named = required.iter().any(|facet| facet.is_name());
         required.iter().all(|facet| facet.holds(subject))
-            && (is_named || others.is_empty() || others.iter().any(|facet| facet.holds(subject)))
+            && (is_named
+                || others.is_empty()
+                || others.iter().any(|facet| facet.holds(subject) || facet.may_hold(subject)))
     }
 }
 
 impl Facet {
-    /// The facet that `words` start with, and how many words it takes.
-    fn first_of(words: Stretch<'_>) -> (usize, Self) {
-        for length in (1..=words.len()).rev() {
-            let terms = terms(words.until(words.start + length).text());
-            let themes: BTreeSet<_> = listed(&THEMES.names, &terms)
-                .filter(|&(named, _)| named == terms.len())
+    /// The themes whose name `words` start with, and the length of that name.
+    fn named(words: Stretch<'_>) -> Option<(usize, Self)> {
+        (1..=words.len().min(LONGEST_NAME)).rev().find_map(|length| {
+            let name = words.until(words.start + length);
+            let named = terms(name.text());
+            // A word at either end that adds nothing is no part of the name.
+            let is_padded =
+                [name.from(name.start + 1), name.until(name.end - 1)].iter().any(|part| terms(part.text()) == named);
+            let themes: BTreeSet<_> = listed(&THEMES.names, &named)
+                .filter(|&(count, _)| count == named.len())
                 .map(|(_, theme)| theme)
                 .collect();
-            if !themes.is_empty() {
-                return (length, Self::Themes(themes));
-            }
-        }
-        let text = words.until(words.start + 1).text();
+            (!themes.is_empty() && !is_padded).then_some((length, Self::Themes(themes)))
+        })
+    }
+
+    fn literal(word: Stretch<'_>) -> Self {
+        let text = word.text();
         let lower_case = text.trim_matches(['"', '\'', '`', '“', '”']).to_lowercase();
-        let is_name = words.words()[0].shape == Shape::Code || text.starts_with(char::is_uppercase);
-        (1, if is_name { Self::Name(lower_case) } else { Self::Word(lower_case, terms(text)) })
+        let is_name = word.specifics().next().is_some() || text.starts_with(char::is_uppercase);
+        if is_name { Self::Name(lower_case) } else { Self::Word(lower_case, terms(text)) }
     }
 
     fn is_name(&self) -> bool {
@@ -220,6 +244,10 @@ impl Facet {
 
     fn is_kind(&self) -> bool {
         matches!(self, Self::Themes(themes) if themes.iter().all(|theme| InsightKind::named(theme).is_some()))
+    }
+
+    fn may_hold(&self, subject: &Subject) -> bool {
+        matches!(self, Self::Themes(themes) if subject.guesses.iter().any(|guess| themes.contains(guess)))
     }
 
     fn holds(&self, subject: &Subject) -> bool {

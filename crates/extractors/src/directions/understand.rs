@@ -113,10 +113,8 @@ fn direction(clause: Stretch<'_>) -> Option<Directions> {
     ];
     let (object, topics) = lists.into_iter().find_map(|(role, topics)| Some((object(role)?, topics)))?;
     for words in object.split(Role::TopicBreak).into_iter().map(Stretch::trim).filter(|words| !words.is_empty()) {
-        let runs = words.without(&[Class::Stop, Class::Filler]);
-        let topic =
-            runs.first().zip(runs.last()).map_or(words, |(first, last)| words.from(first.start).until(last.end));
-        if words.has(Role::NoTopic) || topic.substance() > LONGEST_TOPIC || Topic::new(topic.text()).is_empty() {
+        let (facets, topic) = Topic::read(words);
+        if words.has(Role::NoTopic) || topic.substance() > LONGEST_TOPIC || facets.is_empty() {
             return None;
         }
         topics.push(topic.text().to_owned());

@@ -125,10 +125,6 @@ impl Language {
         self.clues.contains_key(&word)
     }
 
-    pub fn has(&self, role: Role) -> bool {
-        self.patterns.contains_key(&role)
-    }
-
     /// The wording of this name, with `parts` in place of `{0}`, `{1}` and so on.
     pub fn word(&self, name: &str, parts: &[&str]) -> String {
         let mut pieces = self.wording.get(name).map_or("", String::as_str).split('{');

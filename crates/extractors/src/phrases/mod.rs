@@ -39,10 +39,14 @@ pub(crate) enum Role {
     Errand,
     /// Where a new clause starts. The capture belongs to neither clause.
     Break,
+    /// A time, place or condition that belongs to the clause after it.
+    Adverbial,
     /// A leading condition, which governs its whole sentence.
     Condition,
     /// What follows is text to work on, or another's words.
     Frame,
+    /// A line of a task's specification, after which an "always" is about that task.
+    Specification,
     Question,
     /// A supposition, a guess or hearsay.
     Unreal,
@@ -52,20 +56,32 @@ pub(crate) enum Role {
     Trouble,
     /// It points at something outside the sentence.
     Dangling,
-    /// Talk of software, which makes a chat a working session.
+    /// "This file", which is too vague unless the person asked for it to be remembered.
+    Pointing,
+    /// Talk of software.
     Technical,
+    /// A task or a report that makes a chat a working session.
+    Work,
     /// A request to forget the capture.
     Forget,
     /// The same, but only where the message says nothing else.
     ForgetAlone,
     /// A standing rule or preference.
     Rule,
+    /// "X must always…", which is a rule unless it is part of a bug report.
+    Requirement,
+    /// A piece of work, which is no part of the rule or fact before it.
+    Task,
+    /// A clause that limits the one before it: "but only in summer".
+    Qualifier,
     /// Any imperative.
     Order,
     /// What makes an errand a habit: "before every".
     General,
     /// A request about manner, which is a preference once repeated.
     Request,
+    /// The manner in which one task is wanted, as the capture. It backs a preference, but cannot word one.
+    Manner,
     /// A request that is one about manner only when it comes after the task.
     FollowUp,
     /// The capture is a tool or command that is not wanted.
@@ -88,6 +104,10 @@ pub(crate) enum Role {
     Life,
     /// More about the thing just told of.
     Sequel,
+    /// A remark that needs the clause before it: "I bought it in May".
+    RefersBack,
+    /// A remark about the conversation itself.
+    Chatter,
     /// What makes a remark about one's life worth keeping.
     Detail,
     /// A relative date.

@@ -122,7 +122,10 @@ impl<'a> Stretch<'a> {
         if text.matches("**").count() % 2 == 1 {
             text = text.replace("**", "");
         }
-        if self.words().first().is_some_and(|first| self.language().knows(first.key))
+        if self
+            .words()
+            .first()
+            .is_some_and(|first| self.language().knows(first.key) || !self.passage.text[first.span.clone()].is_ascii())
             && !self.until(self.start + 1).has(Role::Technical)
         {
             text = crate::capitalized(&text);
@@ -145,6 +148,11 @@ impl<'a> Stretch<'a> {
 
     pub fn has(self, role: Role) -> bool {
         self.language().patterns(role).iter().any(|pattern| self.matching(pattern).is_some())
+    }
+
+    /// Whether it has the role, or its language has no pattern by which to tell.
+    pub fn may_have(self, role: Role) -> bool {
+        self.language().patterns(role).is_empty() || self.has(role)
     }
 
     pub(super) fn matching(self, pattern: &super::language::Pattern) -> Option<Found<'a>> {
@@ -249,7 +257,8 @@ impl<'a> Stretch<'a> {
 
     /// Each name, number and piece of code.
     pub fn specifics(self) -> impl Iterator<Item = Self> {
-        self.each_word().filter(|word| matches!(word.words()[0].shape, Shape::Name | Shape::Number | Shape::Code))
+        self.each_word()
+            .filter(|word| matches!(word.words()[0].shape, Shape::Name | Shape::Number | Shape::Code | Shape::Quote))
     }
 
     /// Whether the first word is a stem of at least two letters and then `suffix`.

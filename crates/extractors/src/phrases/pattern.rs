@@ -102,6 +102,7 @@ impl Parser<'_> {
             "%dash" => Node::Shape(Shape::Dash),
             "%number" => Node::Shape(Shape::Number),
             "%name" => Node::Shape(Shape::Name),
+            "%quote" => Node::Shape(Shape::Quote),
             "%code" => Node::Shape(Shape::Code),
             _ if atom.starts_with('%') => return Err(format!("unknown shape `{atom}`")),
             _ if atom.starts_with('~') => Node::Suffix(atom[1..].to_owned()),

@@ -17,8 +17,9 @@ pub(crate) enum Shape {
     Plain,
     Name,
     Number,
-    /// An identifier, a path, or anything in backticks or quotation marks.
+    /// An identifier, a path, or anything in backticks.
     Code,
+    Quote,
     Pause,
     Dash,
 }
@@ -58,7 +59,8 @@ pub(super) fn words(text: &str) -> Vec<Word> {
     for span in quotations(text) {
         push_words(text, start..span.start, &mut words);
         start = span.end;
-        words.push(Word { key: 0, span, shape: Shape::Code });
+        let shape = if text[span.clone()].starts_with('`') { Shape::Code } else { Shape::Quote };
+        words.push(Word { key: 0, span, shape });
     }
     push_words(text, start..text.len(), &mut words);
     words

@@ -1,5 +1,6 @@
 //! What people said: facts, corrections, events, preferences and requests to forget.
 
+mod clauses;
 mod corrections;
 mod cues;
 mod own_words;
@@ -17,7 +18,6 @@ pub(crate) use self::own_words::list_item;
 use self::own_words::own_sentences;
 pub use self::own_words::own_words;
 use self::preferences::Wish;
-pub(crate) use self::reader::holds_secret;
 use self::reader::{Kind, Setting};
 use crate::phrases::{Passage, Role};
 
@@ -68,7 +68,9 @@ impl Extractor for Statements {
                             .push(insight(InsightKind::Fact, [evidence].into_iter().chain(corrected).collect()));
                     }
                     Kind::Preference(mut wish) => {
-                        wish.opening = setting.is_opening.then(|| template(&message.text));
+                        // A prompt that is one short request and nothing else asks for no work, so it is no job.
+                        let is_bare = wish.is_short() && own_sentences(&message.text).len() == 1;
+                        wish.opening = (setting.is_opening && !is_bare).then(|| template(&message.text));
                         said.wishes.push((wish, insight(InsightKind::Preference, vec![evidence])));
                     }
                     Kind::Forget => said.learned.retractions.push(Retraction::new(&statement.text, evidence)),

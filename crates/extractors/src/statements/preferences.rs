@@ -11,6 +11,7 @@ use crate::phrases::{Class, Role, Stretch};
 /// Sessions in which a request must recur if it is worded generally ("on every function", "don't…"), and otherwise.
 const SESSIONS_FOR_A_GENERAL_REQUEST: usize = 2;
 const SESSIONS_FOR_A_REQUEST: usize = 3;
+const TERMS_OF_A_SHORT_WISH: usize = 3;
 /// Groups compared for each term of a wish, the latest first. It keeps the work linear where one word is everywhere.
 const MOST_CANDIDATES: usize = 32;
 
@@ -24,11 +25,18 @@ pub(crate) struct Wish {
     is_negative: bool,
     /// In how many sessions it must be said to count.
     sessions_needed: usize,
+    /// A hash of the prompt, if it opened its session. The runs of a scheduled job share it, and count once.
+    pub(super) opening: Option<u64>,
 }
 
 impl Wish {
     pub(super) fn rule(words: Stretch<'_>) -> Self {
         Self { sessions_needed: 1, ..Self::request(words) }
+    }
+
+    /// Evidence for a wish that is worded elsewhere.
+    pub(super) fn backing(manner: Stretch<'_>) -> Self {
+        Self { sessions_needed: usize::MAX, ..Self::request(manner) }
     }
 
     pub(super) fn request(words: Stretch<'_>) -> Self {
@@ -45,6 +53,7 @@ impl Wish {
             rejected: rejected.gist(),
             specifics: wanted.specifics().flat_map(Stretch::gist).collect(),
             is_negative,
+            opening: None,
             sessions_needed: if is_general { SESSIONS_FOR_A_GENERAL_REQUEST } else { SESSIONS_FOR_A_REQUEST },
         }
     }
@@ -58,6 +67,10 @@ impl Wish {
             && small.wanted.is_subset(&large.wanted)
             && large.specifics.is_subset(&small.wanted)
             && 2 * small.wanted.len() >= large.wanted.len()
+    }
+
+    pub(super) fn is_short(&self) -> bool {
+        self.wanted.len() <= TERMS_OF_A_SHORT_WISH
     }
 
     fn is_rule(&self) -> bool {
@@ -91,8 +104,10 @@ pub(super) fn conclude(said: Vec<(Wish, Insight)>) -> Vec<Insight> {
 }
 
 fn preference(mut group: Vec<(Wish, Insight)>) -> Option<Insight> {
-    let sessions: BTreeSet<_> =
-        group.iter().flat_map(|(_, insight)| &insight.evidence).map(|evidence| &evidence.session).collect();
+    let sessions: BTreeSet<_> = group
+        .iter()
+        .map(|(wish, insight)| wish.opening.ok_or(insight.evidence.first().map(|evidence| &evidence.session)))
+        .collect();
     let needed = group.iter().map(|(wish, _)| wish.sessions_needed).min()?;
     if sessions.len() < needed {
         return None;
@@ -103,7 +118,8 @@ fn preference(mut group: Vec<(Wish, Insight)>) -> Option<Insight> {
         true => (true, wish.wanted.len() + wish.rejected.len()),
         false => (false, usize::MAX - wish.wanted.len()),
     };
-    let best = (0..group.len()).min_by_key(|&member| Reverse(rank(&group[member])))?;
+    let worded = (0..group.len()).filter(|&member| !group[member].1.text.is_empty());
+    let best = worded.min_by_key(|&member| Reverse(rank(&group[member])))?;
     let (_, wording) = group.remove(best);
     let evidence = wording.evidence.into_iter().chain(group.into_iter().flat_map(|(_, insight)| insight.evidence));
     Some(Insight { corrects, ..Insight::new(InsightKind::Preference, wording.text, evidence.collect()) })

@@ -1,15 +1,15 @@
 //! One message of a person, read into the statements worth keeping.
 
-use dream_secrets::MASK;
-
+use super::clauses::{Clause, clauses};
 use super::corrections;
 use super::cues::Cues;
 use super::own_words::own_sentences;
 use super::preferences::Wish;
-use crate::phrases::{Class, Passage, Role, Shape, Stretch};
+use crate::checks::holds_secret;
+use crate::phrases::{Passage, Role, Shape, Stretch};
 
 /// Content words that make a remark about one's life worth keeping though it has no name, number or date.
-const TERMS_OF_A_PLAIN_REMARK: usize = 4;
+const TERMS_OF_A_PLAIN_REMARK: usize = 3;
 
 /// Where a message stands in its session.
 #[derive(Clone, Copy, Default)]
@@ -50,30 +50,18 @@ enum Verdict {
     Event,
 }
 
-/// A clause without its lead-ins.
-#[derive(Clone, Copy)]
-struct Clause<'a> {
-    words: Stretch<'a>,
-    cues: Cues,
-    /// Whether it was put as "could you…" or "please…".
-    is_polite: bool,
-    is_question: bool,
-    /// Whether it is the first thing asked in its session, which is the task.
-    is_task: bool,
-}
-
 pub(super) fn read(message: &str, setting: Setting<'_>) -> Vec<Statement> {
     let sentences = own_sentences(message);
     let passages: Vec<_> = sentences.iter().map(|sentence| Passage::new(sentence.text)).collect();
-    let mut reader = Reader { setting, statements: Vec::new(), is_alone: passages.len() == 1, is_open: false };
+    let mut reader =
+        Reader { setting, statements: Vec::new(), is_alone: passages.len() == 1, is_open: false, is_specifying: false };
     // The cues of a sentence that has nothing else, such as "No." or "Remember these:", pass to what follows.
     let mut carried = Cues::default();
     for (index, (sentence, passage)) in sentences.iter().zip(&passages).enumerate() {
         let mut cues = carried;
         let body = cues.strip(passage.whole());
         if body.is_empty() {
-            carried =
-                if passage.whole().ends_with(':') { cues } else { Cues { corrects: cues.corrects, ..Cues::default() } };
+            carried = if is_afterthought(passage.whole()) { Cues::default() } else { cues };
             continue;
         }
         if !sentence.is_listed {
@@ -83,7 +71,7 @@ pub(super) fn read(message: &str, setting: Setting<'_>) -> Vec<Statement> {
         // The end of a sentence may hold the colon that a frame needs.
         if !cues.is_explicit() && passage.whole().from(body.start).has(Role::Frame) {
             // A quotation shows where the other's words end. Without one, they are the rest of the message.
-            if body.words().last().is_some_and(|word| word.shape == Shape::Code) { continue } else { break }
+            if body.words().last().is_some_and(|word| word.shape == Shape::Quote) { continue } else { break }
         }
         // An item of a list is part of a task, unless the list was announced as things to keep.
         if cues.is_explicit() || !sentence.is_listed {
@@ -105,6 +93,8 @@ struct Reader<'a> {
     is_alone: bool,
     /// Whether the last statement ran to the end of the last sentence, so that an "it" may go on about it.
     is_open: bool,
+    /// Whether the message has begun to specify a piece of work.
+    is_specifying: bool,
 }
 
 impl Reader<'_> {
@@ -119,15 +109,28 @@ impl Reader<'_> {
         {
             return self.statements.push(statement(Kind::Amendment, text, true));
         }
+        self.is_specifying |= body.has(Role::Specification);
         let clauses = clauses(passage, body, cues, is_first);
         let mut rest = &clauses[..];
-        while let [head, following @ ..] = rest {
+        while let [first, following @ ..] = rest {
+            let (head, following) = match following {
+                [next, others @ ..] if self.refers_back(first, next) => (
+                    &Clause { words: body.from(first.words.start).until(next.words.end), is_remark: true, ..*first },
+                    others,
+                ),
+                _ => (first, following),
+            };
             rest = following;
             if let Some(topic) = self.forgotten(body.from(head.words.start), cues) {
                 return self.statements.push(statement(Kind::Forget, topic.text().to_owned(), false));
             }
             let is_sequel = was_open && head.words.start == body.start && self.is_sequel(head);
-            let Some(verdict) = self.verdict(head).or(is_sequel.then_some(Verdict::Life)) else { continue };
+            let Some(verdict) = self.verdict(head).or(is_sequel.then_some(Verdict::Life)) else {
+                let manner = head.words.find(Role::Manner).and_then(|found| found.captures[0]);
+                let backing = manner.map(|manner| Kind::Preference(Wish::backing(manner)));
+                self.statements.extend(backing.map(|kind| statement(kind, String::new(), false)));
+                continue;
+            };
             let joined = following.iter().take_while(|clause| self.continues(verdict, head, clause)).count();
             let words =
                 following[..joined].last().map_or(head.words, |last| body.from(head.words.start).until(last.words.end));
@@ -157,16 +160,26 @@ impl Reader<'_> {
 
     fn verdict(&self, clause: &Clause<'_>) -> Option<Verdict> {
         let Clause { words, cues, .. } = *clause;
-        if clause.is_question || words.has(Role::Dangling) || holds_secret(words) {
+        let points_out = words.has(Role::Dangling) || !cues.remember && words.has(Role::Pointing);
+        if clause.is_question || points_out || holds_secret(words) {
             return None;
         }
         let is_order = clause.is_polite || words.has(Role::Order);
-        if words.has(Role::Rule) || cues.standing && is_order || cues.remember && is_order && words.has(Role::General) {
-            return Some(Verdict::Rule);
+        let is_requirement = words.has(Role::Requirement) && !words.has(Role::Trouble) && !words.has(Role::Unreal);
+        if words.has(Role::Rule)
+            || is_requirement
+            || cues.standing && is_order
+            || cues.remember && is_order && words.has(Role::General)
+        {
+            let is_for_this_task = self.is_specifying && (is_order || is_requirement) && !cues.is_explicit();
+            return Some(if is_for_this_task { Verdict::Request } else { Verdict::Rule });
         }
         // "Remember to close the ticket" is an errand, and "remember that…" a fact whatever its wording.
-        if cues.is_explicit() && !clause.is_polite {
-            return Some(if cues.standing { Verdict::Rule } else { Verdict::Fact });
+        if cues.remember && !clause.is_polite && !words.has(Role::Task) {
+            return Some(Verdict::Fact);
+        }
+        if cues.standing && !words.has(Role::Unreal) && !words.has(Role::Trouble) {
+            return Some(Verdict::Rule);
         }
         if words.has(Role::Unreal) {
             return None;
@@ -175,17 +188,16 @@ impl Reader<'_> {
             let is_vouched_for = cues.corrects || cues.mention;
             let is_stated =
                 words.has(Role::Norm) || words.has(Role::Change) || is_vouched_for && words.has(Role::Statement);
-            is_stated && !words.passage().whole().has(Role::Trouble)
+            is_stated && !words.passage().whole().from(words.start).has(Role::Trouble)
         };
+        let is_request = || words.has(Role::Request) || words.has(Role::FollowUp) && !clause.is_task;
         if !clause.is_polite && (words.has(Role::Fact) || is_about_project()) {
             Some(Verdict::Fact)
-        } else if !clause.is_task && (words.has(Role::Request) || words.has(Role::FollowUp))
-            || words.has(Role::Request) && !self.is_alone
-        {
+        } else if is_request() {
             Some(Verdict::Request)
         } else if !self.setting.is_personal || clause.is_polite {
             None
-        } else if words.has(Role::Event) {
+        } else if clause.is_remark || words.has(Role::Event) {
             Some(Verdict::Event)
         } else {
             words.has(Role::Life).then_some(Verdict::Life)
@@ -194,71 +206,43 @@ impl Reader<'_> {
 
     /// Whether `clause` belongs in the statement that `head` begins.
     fn continues(&self, verdict: Verdict, head: &Clause<'_>, clause: &Clause<'_>) -> bool {
-        if clause.is_question || clause.is_polite || holds_secret(clause.words) {
+        if clause.is_question || clause.is_polite || clause.words.has(Role::Task) || holds_secret(clause.words) {
             return false;
         }
         let own = || self.verdict(&Clause { cues: Cues::default(), ..*clause });
         match verdict {
             Verdict::Rule => own() != Some(Verdict::Rule),
+            _ if clause.words.has(Role::Qualifier) => true,
             Verdict::Request => false,
-            Verdict::Fact if head.cues.remember => own().is_none(),
+            Verdict::Fact if head.cues.remember => matches!(own(), None | Some(Verdict::Request)),
             Verdict::Fact | Verdict::Life | Verdict::Event => self.is_sequel(clause),
         }
+    }
+
+    /// Whether `next` tells of something that `first`, which is worth nothing alone, has named.
+    fn refers_back(&self, first: &Clause<'_>, next: &Clause<'_>) -> bool {
+        let is_plain =
+            |clause: &Clause<'_>| !clause.is_question && !clause.is_polite && !clause.words.has(Role::Unreal);
+        self.setting.is_personal
+            && next.words.has(Role::RefersBack)
+            && is_plain(first)
+            && is_plain(next)
+            && first.words.has(Role::Detail)
+            && !first.words.has(Role::Dangling)
+            && self.verdict(first).is_none()
     }
 
     fn is_sequel(&self, clause: &Clause<'_>) -> bool {
         let words = clause.words;
         self.setting.is_personal
             && !clause.is_question
-            && words.has(Role::Sequel)
+            && (words.has(Role::Sequel) || words.has(Role::RefersBack) && words.has(Role::Detail))
             && !words.has(Role::Unreal)
             && !holds_secret(words)
     }
 }
 
-/// The clauses of a sentence. A lead-in governs the rest of the sentence, and so does a question, up to an aside.
-fn clauses<'a>(passage: &Passage<'_>, body: Stretch<'a>, mut cues: Cues, is_first: bool) -> Vec<Clause<'a>> {
-    let is_conditional =
-        body.has(Role::Condition) && (body.has(Role::Rule) || body.has(Role::Unreal) || cues.is_explicit());
-    let parts = if is_conditional { vec![body] } else { body.split(Role::Break) };
-    let mut clauses: Vec<Clause<'a>> = Vec::new();
-    let mut previous_end = body.start;
-    for part in parts {
-        let mut words = cues.strip(part);
-        let is_aside = body.from(previous_end).until(words.start.max(previous_end)).contains(Class::Aside);
-        previous_end = part.end;
-        let mut is_polite = false;
-        while let Some(found) = words.find(Role::Polite).or_else(|| words.find(Role::Errand).filter(|_| cues.remember))
-        {
-            words = words.from(found.whole.end).trim();
-            is_polite = true;
-        }
-        let is_in_question = !is_aside && clauses.last().is_some_and(|clause| clause.is_question);
-        let is_question = !is_polite && !cues.remember && words.has(Role::Question) || is_in_question;
-        if !words.is_empty() {
-            clauses.push(Clause { words, cues, is_polite, is_question, is_task: is_first && clauses.is_empty() });
-        }
-    }
-    // A question mark that no clause accounts for puts them all in doubt: "We deploy on Fridays, right?"
-    let is_accounted_for =
-        clauses.iter().any(|clause| clause.is_question || clause.is_polite) || passage.whole().has(Role::Polite);
-    if passage.whole().ends_with('?') && !is_accounted_for {
-        clauses.clear();
-    }
-    clauses
-}
-
 fn is_telling(words: Stretch<'_>) -> bool {
-    words.has(Role::Detail) || words.substance() >= TERMS_OF_A_PLAIN_REMARK
-}
-
-/// Whether a masked secret is a word of its own. In a URL or a variable, the text around it still says something.
-pub(crate) fn holds_secret(words: Stretch<'_>) -> bool {
-    let text = words.passage().text;
-    let bytes = words.bytes();
-    text.match_indices(MASK).any(|(at, _)| at < bytes.end && at + MASK.len() > bytes.start && !is_embedded(text, at))
-}
-
-fn is_embedded(text: &str, at: usize) -> bool {
-    text[..at].ends_with('=') || text[at + MASK.len()..].starts_with('@')
+    let substance: usize = words.gist_words().into_iter().map(Stretch::len).sum();
+    !words.has(Role::Chatter) && (words.has(Role::Detail) || substance >= TERMS_OF_A_PLAIN_REMARK)
 }
