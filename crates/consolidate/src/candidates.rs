@@ -58,7 +58,7 @@ pub(crate) fn pairs(statements: &Statements, facts: &Facts) -> Vec<(u32, u32)> {
 
 struct Probes {
     /// The keys that a fact searches by.
-    keys: [Option<u32>; 2],
+    keys: [Option<u32>; 3],
     outline: Outline,
 }
 
@@ -143,7 +143,7 @@ impl Table {
         const NONE: u64 = u64::MAX;
         let mut outline = Outline { slot: statements.at(fact).claim.slot as u32, ..Outline::default() };
         // Each of these is a priority and a count, above a key.
-        let (mut rarest, mut misspelt, mut least) = (NONE, NONE, [NONE; 2]);
+        let (mut rarest, mut optional, mut misspelt, mut least) = (NONE, NONE, NONE, [NONE; 2]);
         for (key, term) in keys(statements, fact) {
             let bit = 1 << (term.root() & 63);
             let priority = 2 * u64::from(term.is_optional()) + u64::from(term.is_value());
@@ -153,13 +153,15 @@ impl Table {
             let count = self.counts[self.place(key)].load(Relaxed);
             let counted = if count <= MAX_FACTS_PER_TERM { u64::from(count) << 32 | u64::from(key) } else { NONE };
             rarest = rarest.min(priority << 48 | counted);
+            optional = optional.min(if priority == 2 { counted } else { NONE });
             misspelt =
                 misspelt.min(if term.may_be_misspelt() && count <= MAX_FACTS_PER_MISSPELLING { counted } else { NONE });
             least = [least[0].min(counted), least[1].min(least[0].max(counted))];
         }
         outline.may_be_misspelt = misspelt != NONE;
         let other = if misspelt == NONE { NONE } else { least[usize::from(least[0] == misspelt)] };
-        let keys = [rarest, other].map(|probe| {
+        // A new value of "the port" shares no needed term with the old, only the optional one.
+        let keys = [rarest, other, if rarest >> 48 == 1 { optional } else { NONE }].map(|probe| {
             let (count, key) = ((probe >> 32) as u16, probe as u32);
             (probe != NONE && count > 1).then(|| self.wanted[self.place(key)].store(true, Relaxed)).map(|()| key)
         });

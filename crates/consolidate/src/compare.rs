@@ -98,7 +98,8 @@ fn has_new_value(old: &Reading<'_>, new: &Reading<'_>) -> bool {
     let holds_one = old.claim.holds.min(new.claim.holds) >= if is_change { Holds::Unknown } else { Holds::One };
     let names_another =
         new.marked(Marks::FORMER).first().is_some_and(|former| !is_same_word(former, was) && !former.is_quantity());
-    if !is_same_sort
+    if old.claim.slot == new.claim.slot
+        || !is_same_sort
         || !holds_one
         || names_another
         || is_same_word(was, is)

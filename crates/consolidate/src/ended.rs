@@ -23,6 +23,8 @@ pub(crate) enum Status {
     Unsaid,
     /// It describes an identifier.
     Described,
+    /// It has the thing as its label.
+    Listed,
     /// It lists the thing as open work.
     Planned,
     Complete,
@@ -61,7 +63,7 @@ pub(crate) fn read(sentence: &Sentence, stage: Stage) -> (u32, Status) {
             Status::Complete
         }
         Stage::Open if !sentence.cues.contains(Cues::CHECKED) => Status::Planned,
-        _ => Status::Unsaid,
+        _ => Status::Listed,
     };
     (label.iter().fold(0, |key, term| combine(key, term.surface)) as u32, status)
 }
@@ -88,7 +90,7 @@ pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut F
     if ends.is_empty() {
         return;
     }
-    let found = with([Status::Described, Status::Planned, Status::Planned]).map_init(
+    let found = with([Status::Described, Status::Planned, Status::Listed]).map_init(
         || notes.reader(),
         |reader, old| {
             let own = statements.at(old);
@@ -101,6 +103,9 @@ pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut F
                 _ if is_later || is_history || own.note == end.note => return None,
                 (Status::Described, Status::Removes) if own.setting == end.setting => Ground::Removed,
                 (Status::Planned, Status::Gone) => Ground::Removed,
+                (Status::Listed, Status::Gone) if own.claim.stands && !own.claim.negated => {
+                    return Some(Finding::Conflict { old, new, ground: Ground::StillUsed });
+                }
                 (Status::Planned, Status::Complete)
                     if is_same_work(
                         &statements.sentence(notes, reader, old).0,

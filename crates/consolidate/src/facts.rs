@@ -18,8 +18,8 @@ pub(crate) struct Facts {
     places: Vec<(u32, u32)>,
     /// For each statement, its fact.
     foremost: Vec<u32>,
-    /// The parts of `order` that hold a slot with more than one fact.
-    disputed: Vec<Range<u32>>,
+    /// The parts of `order` that hold a slot, and whether it has more than one fact.
+    slots: Vec<(Range<u32>, bool)>,
 }
 
 /// Orders notes by their fitness to survive, the fittest first.
@@ -57,7 +57,7 @@ impl Facts {
             order: Vec::new(),
             places: vec![(0, 0); count],
             foremost: (0..count as u32).collect(),
-            disputed: Vec::new(),
+            slots: Vec::new(),
         };
         for slot in slots.iter().flat_map(|slot| slot.chunk_by(|_, next| next.0 != NEXT_SLOT)) {
             let first = facts.order.len() as u32;
@@ -67,9 +67,7 @@ impl Facts {
                 facts.places[fact[0].1 as usize] = (start, facts.order.len() as u32);
                 fact[1..].iter().for_each(|&(_, at)| facts.foremost[at as usize] = fact[0].1);
             }
-            if slot.iter().any(|&(step, _)| step == NEXT_FACT) {
-                facts.disputed.push(first..facts.order.len() as u32);
-            }
+            facts.slots.push((first..facts.order.len() as u32, slot.iter().any(|&(step, _)| step == NEXT_FACT)));
         }
         facts
     }
@@ -97,7 +95,16 @@ impl Facts {
 
     /// The statements of each slot that has more than one fact.
     pub(crate) fn disputed(&self) -> Vec<&[u32]> {
-        self.disputed.iter().map(|slot| &self.order[slot.start as usize..slot.end as usize]).collect()
+        self.slots.iter().filter(|(_, is_disputed)| *is_disputed).map(|(slot, _)| self.slot(slot)).collect()
+    }
+
+    /// The statements of each shared slot that has such a statement.
+    pub(crate) fn slots_where(&self, is_wanted: impl Fn(&u32) -> bool + Sync) -> Vec<&[u32]> {
+        self.slots.par_iter().map(|(slot, _)| self.slot(slot)).filter(|slot| slot.iter().any(&is_wanted)).collect()
+    }
+
+    fn slot(&self, slot: &Range<u32>) -> &[u32] {
+        &self.order[slot.start as usize..slot.end as usize]
     }
 }
 

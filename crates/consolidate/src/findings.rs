@@ -20,6 +20,8 @@ pub(crate) struct Findings {
     /// For each statement, the one that replaces it.
     pub stale: Vec<Option<(u32, Ground)>>,
     pub contested: Vec<bool>,
+    /// The facts that were found to cover or to bear on another.
+    pub paired: FxHashSet<u32>,
     pub conflicts: Vec<(u32, u32, Ground)>,
     pub covers: FxHashMap<u32, Vec<u32>>,
     /// The narrow and the wide fact of each cover that a model found.
@@ -34,6 +36,7 @@ impl Findings {
         Self {
             stale: vec![None; statements],
             contested: vec![false; statements],
+            paired: FxHashSet::default(),
             conflicts: Vec::new(),
             covers,
             covered_by_model,

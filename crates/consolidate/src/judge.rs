@@ -22,7 +22,7 @@ use crate::reading::Reading;
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::Verdict;
-use crate::{Learned, Options, Plan, candidates, pairs, resolve};
+use crate::{Learned, Options, Plan, candidates, pairs, rounds};
 
 /// A longer sentence, in bytes, is prose or data that no other repeats closely and that models misread.
 const LONGEST_SENTENCE: usize = 400;
@@ -86,7 +86,7 @@ pub fn plan_judged(
     for conclusion in case::prove(docket.cases(&pairs), judge, pace)? {
         docket.enter(conclusion, &mut findings);
     }
-    Ok(resolve::plan(&notes, &statements, &facts, findings))
+    Ok(rounds::plan(&notes, statements, facts, findings, &candidates::pairs))
 }
 
 /// Two facts that the rules have not settled.

@@ -21,9 +21,11 @@ mod reading;
 mod reorder;
 mod resolve;
 mod reword;
+mod rounds;
 mod rule;
 mod slots;
 mod statement;
+mod suspects;
 mod topic;
 mod verdict;
 
@@ -51,8 +53,8 @@ fn plan_with(
     options: &Options<'_>,
     propose: impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
 ) -> Plan {
-    let (notes, statements, facts, findings) = examine(memory, learned, options, propose);
-    resolve::plan(&notes, &statements, &facts, findings)
+    let (notes, statements, facts, findings) = examine(memory, learned, options, &propose);
+    rounds::plan(&notes, statements, facts, findings, &propose)
 }
 
 /// All that the rules find out.
@@ -69,6 +71,7 @@ fn examine<'a>(
     slots::judge(&notes, &statements, &facts, &mut findings);
     pairs::judge(&notes, &statements, &facts, &propose(&statements, &facts), &mut findings);
     ended::judge(&notes, &statements, &mut findings);
+    suspects::judge(&notes, &statements, &mut findings);
     forget::judge(&notes, &statements, &mut findings);
     (notes, statements, facts, findings)
 }

@@ -12,7 +12,7 @@ const MICROS_PER_DAY: i64 = 86_400_000_000;
 pub(crate) struct Notes<'a> {
     pub memory: &'a Memory<'a>,
     pub learned: &'a Learned,
-    single_valued: bool,
+    pub single_valued: bool,
     preserved: FxHashSet<EntryId>,
     topics: Topics,
 }

@@ -8,7 +8,6 @@ use crate::cover;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
-use crate::reading::Reading;
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::{self, Said, Verdict};
@@ -23,22 +22,22 @@ pub(crate) fn judge(
     let found = pairs.par_iter().map_init(
         || notes.reader(),
         |reader, &(narrow, wide)| {
-            let [a, b] = [narrow, wide].map(|at| {
-                let (sentence, text) = statements.sentence(notes, reader, at);
-                Reading { sentence, text, claim: statements.at(at).claim }
-            });
+            let [a, b] = [narrow, wide].map(|at| statements.reading(notes, reader, at));
             match compare::replaces(&a, &b) {
                 Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],
                 // A renaming has fewer words than the notes that use the old name.
                 Verdict::Distinct if a.claim.cues.contains(Cues::RENAMES) => {
                     date(notes, statements, facts, compare::replaces(&b, &a), (wide, narrow))
                 }
-                Verdict::Distinct => Vec::new(),
                 verdict => date(notes, statements, facts, verdict, (narrow, wide)),
             }
         },
     );
-    findings.extend(found.flatten_iter().collect());
+    let found: Vec<_> = found.zip(pairs).filter(|(found, _)| !found.is_empty()).collect();
+    for (found, &(narrow, wide)) in found {
+        findings.paired.extend([narrow, wide]);
+        findings.extend(found);
+    }
 }
 
 /// Applies a verdict on two facts to each statement of the first that is about the same thing, and earlier.
@@ -49,6 +48,9 @@ pub(crate) fn date(
     verdict: Verdict,
     (old, new): (u32, u32),
 ) -> Vec<Finding> {
+    if verdict == Verdict::Distinct {
+        return Vec::new();
+    }
     let said = |fact: u32| {
         let once = |&at: &u32| Said::once(&statements.at(at).claim, notes.time(statements.at(at).note));
         facts.members(fact).iter().map(once).fold(once(&fact), Said::or)
@@ -72,5 +74,5 @@ pub(crate) fn date(
         }
         _ => Finding::Contested(old),
     };
-    facts.members(old).iter().filter(is_about_it).map(finding).collect()
+    facts.members(old).iter().map(|at| if is_about_it(&at) { finding(at) } else { Finding::Contested(*at) }).collect()
 }

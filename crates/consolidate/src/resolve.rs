@@ -41,6 +41,7 @@ struct Resolver<'a> {
 pub(crate) fn plan(notes: &Notes<'_>, statements: &Statements, facts: &Facts, findings: Findings) -> Plan {
     let mut resolver = Resolver { notes, statements, facts, findings, fates: vec![Fate::Stays; notes.len()] };
     resolver.break_cycles();
+    resolver.forget_earlier_values();
     resolver.end_what_is_stale();
     resolver.drop_known_insights();
     resolver.merge();
@@ -78,6 +79,15 @@ impl Resolver<'_> {
         let chains: DiGraphMap<u32, ()> = edges.filter(|&(_, new)| stale[new as usize].is_some()).collect();
         for statement in tarjan_scc(&chains).into_iter().filter(|cycle| cycle.len() > 1).flatten() {
             self.reprieve(statement, Ground::Unordered);
+        }
+    }
+
+    /// What a forgotten statement replaced is forgotten with it, or it would be current again.
+    fn forget_earlier_values(&mut self) {
+        for at in (0..self.statements.list.len() as u32).filter(|_| !self.notes.learned.retractions.is_empty()) {
+            if let Some(&request) = self.findings.forgotten.get(&self.successor(at).0) {
+                self.findings.forgotten.insert(at, request);
+            }
         }
     }
 

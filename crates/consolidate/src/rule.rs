@@ -19,6 +19,8 @@ pub(crate) enum Ground {
     SaysMore,
     NotEditable,
     Elsewhere,
+    SeemsFinished,
+    StillUsed,
     ModelCovered,
     ModelReplaced,
     ModelUnordered,
@@ -43,6 +45,8 @@ impl Ground {
             Self::Elsewhere => {
                 ("elsewhere", "They disagree, unless their headings or files are about different things.")
             }
+            Self::SeemsFinished => ("seems-finished", "One names open work, and the other seems to report it done."),
+            Self::StillUsed => ("still-used", "One still uses what the other says was removed or replaced."),
             Self::NotEditable => ("not-editable", "They disagree, but removing the older one would damage its file."),
             Self::ModelCovered => ("model-implied", "A model found that another note says all that this one says."),
             Self::ModelReplaced => {

@@ -13,6 +13,7 @@ use rustc_hash::FxBuildHasher;
 use crate::InsightKind;
 use crate::ended::{self, Status};
 use crate::notes::Notes;
+use crate::reading::Reading;
 use crate::topic::{Stage, unsaid};
 
 /// Notes are read in batches of this many, each of which keeps its own terms.
@@ -47,6 +48,8 @@ pub(crate) struct Statement {
     pub polish: u8,
     /// It is about the same thing under any heading.
     pub travels: bool,
+    /// It opens with what it is about, and does not leave that to its heading.
+    pub has_subject: bool,
     pub is_learned: bool,
     /// It is mostly ordinary words, and no formula or bare command.
     pub is_prose: bool,
@@ -197,6 +200,11 @@ impl Statements {
         );
     }
 
+    pub(crate) fn reading<'a>(&self, notes: &Notes<'a>, reader: &mut Reader, statement: u32) -> Reading<'a> {
+        let (sentence, text) = self.sentence(notes, reader, statement);
+        Reading { sentence, text, claim: self.at(statement).claim }
+    }
+
     /// Reads a statement's sentence again, in full.
     pub(crate) fn sentence<'a>(&self, notes: &Notes<'a>, reader: &mut Reader, statement: u32) -> (Sentence, &'a str) {
         let Statement { note, start, end, .. } = *self.at(statement);
@@ -311,6 +319,9 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
             || term.kind == Kind::Name && term.inflection != Inflection::Gerund
     };
     let (thing, status) = ended::read(sentence, heading.stage());
+    let opens_with_noun =
+        sentence.head().first().is_some_and(|first| !first.is(Class::VERB | Class::ADJECTIVE) && first.is_content())
+            && sentence.classes.intersects(Class::VERB | Class::COPULA);
     let is_full = sentence.cues.contains(Cues::FULL_SUBJECT);
     Statement {
         wording: combine(within, sentence.wording),
@@ -339,6 +350,10 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
         status,
         fullness: sentence.fullness.try_into().unwrap_or(u16::MAX),
         polish: sentence.terms.iter().filter(is_polished).count().try_into().unwrap_or(u8::MAX),
+        has_subject: is_named
+            || is_full
+            || sentence.mood == Mood::Event
+            || opens_with_noun && !is_short && !sentence.classes.contains(Class::COLON),
         is_learned: insight.is_some(),
         is_prose: sentence
             .terms

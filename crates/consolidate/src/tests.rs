@@ -1,1 +1,5 @@
+//! Notes in, the plan out.
 
+mod pairs;
+mod properties;
+mod stores;

@@ -135,7 +135,9 @@ fn gist(terms: &[Token]) -> u64 {
 fn describe_subject(sentence: &mut Sentence, subject: std::ops::Range<usize>) {
     let words = || sentence.terms[subject.clone()].iter().filter(|term| term.is_content());
     let is_named = words().any(|term| term.is_named() && !term.is(Class::NOUN) || term.has(Marks::JOINS));
-    let is_full = words().count() > 1;
+    // A word of Chinese has about two characters.
+    let is_full =
+        words().map(|term| if term.has(Marks::UNSPACED) && !term.has(Marks::KNOWN) { 1 } else { 2 }).sum::<usize>() > 3;
     if is_named || sentence.owner != crate::Owner::Unsaid {
         sentence.cues |= Cues::NAMED_SUBJECT;
     }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::build::build;
 use crate::pattern::Patterns;
 use crate::{Class, Inflection, data};
 
@@ -100,7 +101,7 @@ pub(crate) struct Ending {
 }
 
 pub(crate) fn lexicon() -> &'static Lexicon {
-    static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| build::lexicon(&data::languages()));
+    static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| build(&data::languages()));
     &LEXICON
 }
 

@@ -43,9 +43,15 @@ impl Sentence {
             && !self.classes.contains(Class::COPULA)
             && !head.get(1).is_some_and(|next| next.is(Class::COLON));
         let has_past_term = head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
-        let is_open = head.iter().any(|term| {
-            term.is(Class::TODO) && !term.has(Marks::NEGATED) || term.is(Class::DONE) && term.has(Marks::NEGATED)
-        });
+        // "The types should move to `core`" is work to do.
+        let is_due = head
+            .windows(3)
+            .any(|run| run[0].is(Class::RULE) && run[1].is(Class::SHIFT) && run[2].is(Class::PREPOSITION))
+            && head.last().is_some_and(Token::is_literal);
+        let is_open = is_due
+            || head.iter().any(|term| {
+                term.is(Class::TODO) && !term.has(Marks::NEGATED) || term.is(Class::DONE) && term.has(Marks::NEGATED)
+            });
         self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST));
         self.cues.set(Cues::PAST_STATE, self.cues.contains(Cues::PAST) && !has_past_term);
         if self.cues.contains(Cues::QUESTION) {

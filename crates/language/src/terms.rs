@@ -10,6 +10,7 @@ impl Sentence {
             let is_set_off = second.is(sets_off) && !rest.is_empty();
             if first.is(Class::OPENER)
                 && (is_set_off
+                    || first.is(Class::CHANGE) && !first.is(Class::NOUN) && second.is(Class::USER | Class::PROJECT)
                     || first.is(Class::TODO | Class::DONE) && !first.is(Class::ADJECTIVE | Class::VERB | Class::NOUN))
             {
                 self.signal(first);

@@ -3,7 +3,7 @@
 //! Notes are taken fittest first, and one goes only in favour of a note that has already been kept. So near-duplicates
 //! do not chain: a note is never removed for being like one that was itself removed.
 
-use dream_language::{Cues, Mood};
+use dream_language::{Cues, Holds, Mood};
 use dream_store::{Form, Loading, TimeSource};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -176,8 +176,7 @@ impl Resolver<'_> {
         let is_unsaid = |word: &u32| !terms(other).any(|term| term.root() == Term::root_of(*word));
         let only_own = own.words().filter(is_unsaid).any(|word| !theirs.words().any(|other| other == word));
         let only_theirs = theirs.words().filter(is_unsaid).any(|word| !own.words().any(|other| other == word));
-        let has_subject =
-            first.claim.cues.intersects(Cues::NAMED_SUBJECT | Cues::FULL_SUBJECT) || first.claim.mood == Mood::Event;
+        let has_subject = first.has_subject;
         let is_telling = terms(note).count() >= TELLING_TERMS;
         match (only_own, only_theirs) {
             _ if own.stage() != theirs.stage() && self.notes.insight(other).is_none() => false,
@@ -192,7 +191,11 @@ impl Resolver<'_> {
             _ if self.statements.of_note(other).len() > self.statements.of_note(note).len() + 2 => false,
             // A general rule is not kept by its copy under one topic.
             (false, true) => first.claim.mood != Mood::Rule && (has_subject || is_telling),
-            (true, false) => first.claim.mood == Mood::Rule || has_subject && (is_telling || first.travels),
+            (true, false) => {
+                first.claim.mood == Mood::Rule
+                    || has_subject
+                        && (is_telling || first.travels || first.claim.stands && first.claim.holds == Holds::Many)
+            }
             (true, true) => is_telling && has_subject && own.is_related_to(theirs),
         }
     }

@@ -9,7 +9,7 @@ use crate::pattern::Patterns;
 use crate::scan::Scanner;
 use crate::{Class, Inflection, spelling};
 
-pub(crate) fn lexicon(languages: &[Language]) -> Lexicon {
+pub(crate) fn build(languages: &[Language]) -> Lexicon {
     assert!(languages.len() <= MAX_LANGUAGES, "too many languages");
     let mut lexicon = Lexicon { words: vec![Word::default()], ..Lexicon::default() };
     lexicon.spellings.reserve(16_000);

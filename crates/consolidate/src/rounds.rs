@@ -1,0 +1,165 @@
+//! Plans again where a first plan may have cleared the way for more, so that a second dream finds nothing to do.
+//!
+//! Removing a note can settle a conflict, or leave one heading where there were two. That happens only around notes
+//! that are contested, filed under a topic, several sentences long or near another, so only those are read again.
+
+use std::borrow::Cow;
+
+use dream_store::{Entry, EntryId, Form, Memory};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::facts::Facts;
+use crate::findings::Findings;
+use crate::notes::Notes;
+use crate::statement::Statements;
+use crate::{Change, Learned, Note, Options, Plan, resolve};
+
+/// The plan for what was found, and for all that follows from it.
+pub(crate) fn plan(
+    notes: &Notes<'_>,
+    statements: Statements,
+    facts: Facts,
+    findings: Findings,
+    propose: &impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
+) -> Plan {
+    let entangled = entangled(&statements, &facts, &findings);
+    let plan = resolve::plan(notes, &statements, &facts, findings);
+    drop((statements, facts));
+    settle(notes.memory, plan, &entangled, |rest, ids| {
+        let preserved: Vec<_> =
+            (0..).zip(ids).filter(|(_, id)| notes.is_preserved(id.0)).map(|(at, _)| EntryId(at)).collect();
+        let (nothing, options) =
+            (Learned::default(), Options { single_valued: notes.single_valued, preserved: &preserved });
+        let (notes, statements, facts, findings) = crate::examine(rest, &nothing, &options, propose);
+        resolve::plan(&notes, &statements, &facts, findings)
+    })
+}
+
+/// The notes whose verdicts may depend on which others remain.
+fn entangled(statements: &Statements, facts: &Facts, findings: &Findings) -> FxHashSet<u32> {
+    let note = |&at: &u32| statements.at(at).note;
+    let leans: Vec<_> = statements
+        .list
+        .par_iter()
+        .map(|statement| statement.topic != 0 || statements.of_note(statement.note).len() > 1)
+        .collect();
+    let is_entangled =
+        |at: &u32| leans[*at as usize] || findings.contested[*at as usize] || findings.paired.contains(at);
+    let slots = facts.slots_where(is_entangled);
+    slots.into_iter().flatten().chain(&findings.paired).map(note).collect()
+}
+
+/// The entry that a change edits, what replaces it, and its new text if it has one.
+fn edit(change: &Change) -> Option<(EntryId, Option<Note>, Option<&str>)> {
+    match change {
+        Change::Merged { entry, by, .. } => Some((*entry, Some(*by), None)),
+        Change::Superseded { entry, by, kept, .. } => Some((*entry, Some(*by), kept.as_deref())),
+        Change::Forgotten { entry, kept, .. } => Some((*entry, None, kept.as_deref())),
+        Change::Added { .. } | Change::Conflict { .. } => None,
+    }
+}
+
+/// Applies `plan_again` to what `plan` leaves of the entangled notes, until that changes nothing.
+fn settle(
+    memory: &Memory<'_>,
+    mut plan: Plan,
+    entangled: &FxHashSet<u32>,
+    plan_again: impl Fn(&Memory<'_>, &[EntryId]) -> Plan,
+) -> Plan {
+    if entangled.is_empty() || !plan.changes.iter().filter_map(edit).any(|(entry, ..)| entangled.contains(&entry.0)) {
+        return plan;
+    }
+    loop {
+        let edited: FxHashMap<_, _> = plan
+            .changes
+            .iter()
+            .filter_map(edit)
+            .filter(|(entry, ..)| entangled.contains(&entry.0))
+            .map(|(entry, _, kept)| (entry, kept))
+            .collect();
+        let is_left = |entry: &EntryId| entry.index() < memory.entries.len() && edited.get(entry) != Some(&None);
+        // A neighbour comes along, without its text, to show that a note is not the whole of its file.
+        let mut left: Vec<_> = entangled
+            .iter()
+            .flat_map(|&note| [note.wrapping_sub(1), note, note + 1])
+            .map(EntryId)
+            .filter(is_left)
+            .collect();
+        left.sort_unstable();
+        left.dedup();
+        let entry = |id: &EntryId| {
+            let entry = &memory.entries[id.index()];
+            let text = Cow::Borrowed(if entangled.contains(&id.0) {
+                edited.get(id).copied().flatten().unwrap_or(&entry.text)
+            } else {
+                ""
+            });
+            // Its children may not be here, so a parent stays.
+            Entry {
+                text,
+                form: if entry.descendants > 0 { Form::Fixed } else { entry.form },
+                descendants: 0,
+                ..entry.clone()
+            }
+        };
+        let (sources, scopes, contexts) = (memory.sources.clone(), memory.scopes.clone(), memory.contexts.clone());
+        let later = plan_again(&Memory { entries: left.iter().map(entry).collect(), sources, scopes, contexts }, &left);
+        let later: Vec<_> = later.changes.into_iter().filter(|change| edit(change).is_some()).collect();
+        if later.is_empty() {
+            return plan;
+        }
+        compose(&mut plan, later, &left);
+    }
+}
+
+/// Adds the edits of a later round, in which entry `n` was `left[n]`.
+fn compose(plan: &mut Plan, later: Vec<Change>, left: &[EntryId]) {
+    for mut change in later {
+        let (Change::Merged { entry, by: Note::Stored(by), .. }
+        | Change::Superseded { entry, by: Note::Stored(by), .. }) = &mut change
+        else {
+            continue;
+        };
+        (*entry, *by) = (left[entry.index()], left[by.index()]);
+        plan.changes.push(change);
+    }
+    // The sort is stable, so of two edits to one entry the later comes second, and gives the first its text.
+    plan.changes.sort_by_key(|change| edit(change).map_or(u32::MAX, |(entry, ..)| entry.0));
+    let gone: FxHashMap<_, _> = plan
+        .changes
+        .iter()
+        .filter_map(edit)
+        .filter(|(.., kept)| kept.is_none())
+        .filter_map(|(entry, by, _)| Some((Note::Stored(entry), by?)))
+        .collect();
+    plan.changes.dedup_by(|later, first| match (edit(later), first) {
+        (Some((same, _, text)), Change::Superseded { entry, kept, .. } | Change::Forgotten { entry, kept, .. })
+            if same == *entry =>
+        {
+            *kept = text.map(str::to_owned);
+            true
+        }
+        _ => false,
+    });
+
+    let follow = |note: &mut Note| {
+        while let Some(&next) = gone.get(note) {
+            *note = next;
+        }
+    };
+    plan.changes.retain_mut(|change| match change {
+        Change::Merged { by, .. } | Change::Superseded { by, .. } => {
+            follow(by);
+            true
+        }
+        Change::Conflict { notes, .. } => {
+            notes.iter_mut().for_each(follow);
+            notes.sort_unstable();
+            notes.dedup();
+            notes.len() > 1
+        }
+        _ => true,
+    });
+    plan.restated.retain(|&(entry, _)| !gone.contains_key(&Note::Stored(entry)));
+}

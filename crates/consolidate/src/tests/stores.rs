@@ -1,0 +1,133 @@
+//! What headings, files, times and sessions add to the verdict on two sentences.
+
+use dream_store::{Document, Options as Reading, Store, Time, TimeSource};
+
+use crate::{Change, Evidence, Insight, InsightKind, Learned, Note, Options, Retraction, plan};
+
+/// The plan for Markdown files, a line a change: its kind, and the text of the notes that it is about.
+fn changes(files: &[(&str, &str)], learned: &Learned) -> Vec<String> {
+    let store = Store::folder(files.iter().map(|&(path, text)| Document::from_text(path, text)).collect());
+    let parsed = store.parse(&Reading::default()).expect("the store is valid");
+    let text = |note: Note| match note {
+        Note::Stored(entry) => parsed.memory.entries[entry.index()].text.to_string(),
+        Note::Learned(insight) => learned.insights[insight.0 as usize].text.clone(),
+    };
+    let describe = |change: Change| match change {
+        Change::Merged { entry, .. } => format!("merged {}", text(Note::Stored(entry))),
+        Change::Superseded { entry, .. } => format!("superseded {}", text(Note::Stored(entry))),
+        Change::Forgotten { entry, .. } => format!("forgotten {}", text(Note::Stored(entry))),
+        Change::Added { insight, .. } => format!("added {}", text(Note::Learned(insight))),
+        Change::Conflict { notes, .. } => format!("conflict of {}", notes.len()),
+    };
+    plan(&parsed.memory, learned, &Options::default()).changes.into_iter().map(describe).collect()
+}
+
+#[track_caller]
+fn check(markdown: &str, wanted: &[&str]) {
+    assert_eq!(changes(&[("notes.md", markdown)], &Learned::default()), wanted);
+}
+
+const APRIL_2026: Time =
+    Time { earliest: 1_775_001_600_000_000, latest: 1_775_001_600_000_000, source: TimeSource::Field };
+
+fn said(text: &str) -> Learned {
+    let insight = Insight { time: APRIL_2026, ..Insight::new(InsightKind::Fact, text, Vec::new()) };
+    Learned { insights: vec![insight], ..Learned::default() }
+}
+
+#[test]
+fn a_heading_that_names_a_thing_is_part_of_the_subject() {
+    check("## Staging\n- 2026-01-05: port: 80\n## Prod\n- 2026-02-05: port: 443\n", &[]);
+    check("## Billing\n- Retries failed calls with backoff\n## Search\n- Retries failed calls with backoff\n", &[]);
+}
+
+#[test]
+fn a_heading_that_only_files_notes_is_not() {
+    check("## Notes\n- 2026-01-05: port: 80\n## Recent changes\n- 2026-02-05: port: 443\n", &["superseded port: 80"]);
+}
+
+#[test]
+fn one_named_thing_with_two_values_under_two_topics_is_reported() {
+    let markdown =
+        "## Billing\n- 2026-01-05: The Redis timeout is 5s.\n## Search\n- 2026-02-05: The Redis timeout is 9s.\n";
+    check(markdown, &["conflict of 2"]);
+}
+
+#[test]
+fn position_alone_retires_nothing_and_a_group_is_reported_once() {
+    check("- The retry limit is 3.\n- The retry limit is 5.\n- The retry limit is 7.\n", &["conflict of 3"]);
+}
+
+#[test]
+fn a_stated_change_needs_no_dates() {
+    check("- The retry limit is now 7.\n- The retry limit is 3.\n", &["superseded The retry limit is 3."]);
+}
+
+#[test]
+fn changes_that_undo_each_other_are_not_ordered_by_guess() {
+    check("- Switched the blog from Hugo to Zola.\n- Switched the blog from Zola to Hugo.\n", &["conflict of 2"]);
+}
+
+#[test]
+fn a_value_that_comes_back_is_current() {
+    let markdown = "- 2026-01-05: editor: vim\n- 2026-02-05: editor: zed\n- 2026-03-05: editor: vim\n";
+    check(markdown, &["merged editor: vim", "superseded editor: zed"]);
+}
+
+#[test]
+fn the_same_event_on_two_days_happened_twice() {
+    check("- 2026-01-05: Restarted the mail relay.\n- 2026-02-05: Restarted the mail relay.\n", &[]);
+    check(
+        "- 2026-01-05: Restarted the mail relay.\n- 2026-01-05: Restarted the mail relay.\n",
+        &["merged Restarted the mail relay."],
+    );
+}
+
+#[test]
+fn a_step_done_twice_and_the_glue_of_prose_stay() {
+    check("1. Run the migrations\n2. Load the seed data\n3. Run the migrations\n", &[]);
+    check("First this holds.\n\nThen\n\nsomething follows.\n\nThen\n\nit ends.\n", &[]);
+}
+
+#[test]
+fn a_parent_goes_only_with_all_its_children() {
+    let twice = "- The relay needs two certificates\n  - one for the public side\n- The relay needs two certificates\n  - one for the peers\n";
+    assert!(!changes(&[("notes.md", twice)], &Learned::default()).iter().any(|change| change.contains("one for")));
+    check(twice, &[]);
+}
+
+#[test]
+fn notes_about_a_removed_identifier_go() {
+    let markdown = "- `legacyMode` is read at start-up\n- `legacyMode` has been removed from the codebase.\n";
+    check(markdown, &["superseded `legacyMode` is read at start-up"]);
+}
+
+#[test]
+fn a_planned_thing_that_is_complete_goes_and_further_work_on_it_stays() {
+    let done = "## Status\n- ✅ **Mail Relay**: Complete delivery service with retries\n";
+    check(
+        &format!("{done}## Planned\n- **Mail Relay**: Outbound delivery\n"),
+        &["superseded **Mail Relay**: Outbound delivery"],
+    );
+    check(&format!("{done}## Planned\n- **Mail Relay**: Bounce statistics\n"), &[]);
+}
+
+#[test]
+fn an_insight_is_added_once_and_replaces_only_what_is_older() {
+    let store = |date: &str| format!("- {date}: The retry limit is 3.\n");
+    let run = |date: &str, text: &str| changes(&[("notes.md", &store(date))], &said(text));
+    assert_eq!(
+        run("2026-01-05", "The retry limit is 7."),
+        ["superseded The retry limit is 3.", "added The retry limit is 7."]
+    );
+    assert_eq!(run("2026-06-05", "The retry limit is 7."), [""; 0]);
+    assert_eq!(run("2026-01-05", "Retry limit: 3"), [""; 0]);
+}
+
+#[test]
+fn forgetting_takes_the_persons_own_note_and_no_later_one() {
+    let request = Retraction { time: APRIL_2026, ..Retraction::new("my salary", Evidence::default()) };
+    let learned = Learned { retractions: vec![request], ..Learned::default() };
+    let markdown = "- 2026-01-05: User's salary is 50k.\n- 2026-01-05: User's sister's salary is 60k.\n- 2026-06-05: User's salary is paid monthly.\n";
+    assert_eq!(changes(&[("notes.md", markdown)], &learned), ["forgotten User's salary is 50k."]);
+}
