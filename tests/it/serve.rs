@@ -62,6 +62,6 @@ fn a_store_is_pushed_dreamed_and_pulled() {
     dream(folder, &["pull", pushed["dream_id"].as_str().unwrap(), "--out", "new.md", "--server", &served.url]);
     dream(folder, &["run", "notes.md", "--sessions", "chat", "--out", "local.md"]);
     let [pulled, local] = ["new.md", "local.md"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
-    assert!(pulled.matches("tea").count() == 1 && pulled.contains("pnpm"), "{pulled}");
+    assert!(pulled.matches("Likes tea").count() == 1 && pulled.contains("pnpm"), "{pulled}");
     assert_eq!(pulled, local);
 }

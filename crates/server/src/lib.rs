@@ -105,7 +105,7 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().max_blocking_threads(64).build()?;
         let served = runtime.block_on(self.serve());
         // A dream that outlasted the grace has failed by now, and can write nothing.
-        runtime.shutdown_background();
+        runtime.shutdown_timeout(Duration::from_secs(1));
         served
     }
 

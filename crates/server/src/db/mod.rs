@@ -26,8 +26,9 @@ const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("../../migrations/1.sql"))];
 
 pub(crate) struct Database {
     path: Arc<PathBuf>,
-    writer: Writer,
     idle_readers: Arc<Mutex<Vec<Connection>>>,
+    /// Closes last, and so folds the journal into the database.
+    writer: Writer,
     /// Held until the process ends, however it ends.
     _lock: File,
 }

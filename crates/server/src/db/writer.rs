@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant, SystemTime};
 
 use rusqlite::Connection;
@@ -26,6 +27,15 @@ type Reply = Box<dyn FnOnce(Result<()>)>;
 pub(super) struct Writer {
     tasks: mpsc::Sender<Task>,
     pub news: watch::Receiver<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        // The thread ends when its queue closes.
+        self.tasks = mpsc::channel().0;
+        self.thread.take().map(JoinHandle::join);
+    }
 }
 
 impl Writer {
@@ -35,7 +45,7 @@ impl Writer {
         let latest = connection.query_row("SELECT latest FROM clock", [], |row| row.get(0))?;
         let (tasks, queue) = mpsc::channel();
         let (announcer, news) = watch::channel(());
-        std::thread::spawn(move || {
+        let thread = thread::spawn(move || {
             let transaction = Transaction {
                 connection: &connection,
                 clock,
@@ -51,7 +61,7 @@ impl Writer {
                 }
             }
         });
-        Ok(Self { tasks, news })
+        Ok(Self { tasks, news, thread: Some(thread) })
     }
 
     pub async fn write<T: Send + 'static>(

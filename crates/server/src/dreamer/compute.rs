@@ -52,13 +52,15 @@ pub(super) fn dream(
         let masked: String = dream_secrets::mask(instructions).chars().take(MAX_INSTRUCTION_CHARS).collect();
         let understood = dream_extractors::understand(&masked).map_err(Failure::internal)?;
         remarks.extend(understood.directions.describe().into_iter().map(|line| format!("Instructions: {line}")));
-        let unused = understood.unused.iter().filter(|_| !config.model.as_ref().is_some_and(Model::follows_instructions));
+        let unused =
+            understood.unused.iter().filter(|_| !config.model.as_ref().is_some_and(Model::follows_instructions));
         remarks.extend(unused.map(|part| format!("This part of the instructions was not used: {part}")));
         options.instructions = [options.instructions, masked].join("\n").trim().to_owned();
         options.directions.extend(understood.directions);
     }
     let (tell, notices) = mpsc::channel();
-    let model = config.model.as_ref().map(|model| model.consult(&options.instructions, move |notice| _ = tell.send(notice)));
+    let model =
+        config.model.as_ref().map(|model| model.consult(&options.instructions, move |notice| _ = tell.send(notice)));
     let mut learner = (config.learner)(&options);
     model.iter().for_each(|model| model.teach(&mut learner));
     let job = Job {

@@ -33,9 +33,11 @@ fn config(data: &Path) -> Config {
     }
 }
 
+type Stop = Box<dyn Fn()>;
+
 struct Api {
     url: String,
-    running: Option<(Box<dyn Fn()>, JoinHandle<()>)>,
+    running: Option<(Stop, JoinHandle<()>)>,
     data: TempDir,
 }
 
