@@ -106,7 +106,7 @@ class PageTest(unittest.TestCase):
         expect(page.locator("article").first).to_contain_text("in conflict")
         expect(self.card(page, "superseded", "Node").locator("mark")).to_have_text(["20", "22"])
         expect(self.card(page, "added", "Thursday").locator("blockquote")).to_contain_text("release-notes.jsonl:3")
-        expect(page.locator("#overview")).to_contain_text("of 200 lines")
+        expect(page.locator("#overview")).to_contain_text("loads 200 lines")
         expect(page.get_by_role("button", name="Reject")).to_have_count(0)
         self.assertEqual(self.requests, [self.report()])
 

@@ -1,7 +1,9 @@
 //! The program, tested from outside. One binary keeps linking short.
 
 mod adopting;
+mod asking;
 mod calls;
+mod endpoint;
 mod finding;
 mod generate;
 mod nightly;
@@ -11,4 +13,5 @@ mod reviewing;
 mod serve;
 mod served;
 mod serving_review;
+mod stored_formats;
 mod support;

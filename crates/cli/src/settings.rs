@@ -167,7 +167,8 @@ impl Flags {
         let Config { focus, ignore, preserve, organize_by: organize, .. } = config;
         let mut directions = Directions { focus, ignore, preserve, organize };
         let (join, model) = (self.model.join, self.model.resolve()?);
-        let instructions: Vec<_> = [config.instructions, self.instructions.or(from_file)].into_iter().flatten().collect();
+        let instructions: Vec<_> =
+            [config.instructions, self.instructions.or(from_file)].into_iter().flatten().collect();
         for instructions in &instructions {
             directions.extend(understand(instructions, model.as_ref())?);
         }

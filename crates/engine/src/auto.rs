@@ -22,6 +22,8 @@ pub struct Schedule {
     pub min_sessions: usize,
     /// Where the transcripts are.
     pub sessions: Vec<PathBuf>,
+    /// Whether they were looked for and not named, so that the list is only as of that moment.
+    pub were_found: bool,
 }
 
 /// Whether to dream now, and if not, why.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use dream_secrets::MASK;
-use dream_store::{Memory, Parsed, Store};
+use dream_store::{Document, EntryId, Memory, Parsed, Store};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -34,8 +34,8 @@ impl Input {
     pub fn new(mut store: Store) -> Self {
         let documents = store.documents.par_iter_mut().enumerate();
         let redactions = documents.flat_map_iter(|(number, document)| {
-            let is_json_file = [".json", ".jsonl", ".ndjson"].iter().any(|end| document.path.ends_with(end));
-            document.text_mut().map(|text| mask(number, text, is_json_file)).unwrap_or_default()
+            let is_json = is_json(document);
+            document.text_mut().map(|text| mask(number, text, is_json)).unwrap_or_default()
         });
         Self { redactions: redactions.collect(), store }
     }
@@ -68,8 +68,16 @@ impl Input {
     }
 }
 
-fn mask(document: usize, text: &mut String, is_json_file: bool) -> Vec<Redaction> {
-    let is_json = is_json_file || text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+/// JSON is masked so that it stays valid. An output may have any name, so the text has the last word.
+fn is_json(document: &Document) -> bool {
+    let mut signs = document.text().unwrap_or_default().chars().filter(|&c| !c.is_whitespace() && c != '\u{feff}');
+    let is_named_so = [".json", ".jsonl", ".ndjson"].iter().any(|end| document.path.to_lowercase().ends_with(end));
+    is_named_so
+        || matches!([signs.next(), signs.next()], [Some('{'), Some('"')] | [Some('['), Some('{')])
+            && !document.path.ends_with(".md")
+}
+
+fn mask(document: usize, text: &mut String, is_json: bool) -> Vec<Redaction> {
     let secrets = if is_json { dream_secrets::find_in_json(text) } else { dream_secrets::find(text) };
     let Cow::Owned(masked) = dream_secrets::replace(text, &secrets) else { return Vec::new() };
 
@@ -88,12 +96,12 @@ fn mask(document: usize, text: &mut String, is_json_file: bool) -> Vec<Redaction
     redactions
 }
 
-fn masked_entry(memory: &Memory<'_>, source: usize, offset: usize) -> Option<dream_store::EntryId> {
+fn masked_entry(memory: &Memory<'_>, source: usize, offset: usize) -> Option<EntryId> {
     let after = memory.entries.partition_point(|entry| (entry.source.index(), entry.span.start) <= (source, offset));
     let index = after.checked_sub(1)?;
     let entry = &memory.entries[index];
     let holds_it = entry.source.index() == source && entry.span.contains(&offset) && entry.text.contains(MASK);
-    holds_it.then_some(dream_store::EntryId(index as u32))
+    holds_it.then_some(EntryId(index as u32))
 }
 
 fn surroundings(text: &str, offset: usize) -> &str {

@@ -56,11 +56,15 @@ pub fn verify(out: &Path) -> Result<Account, Error> {
 
     for (entry, index) in before.entries.iter().zip(0..) {
         let mut claim = || written.get_mut(&words(&before, entry)).filter(|left| **left > 0).map(|left| *left -= 1);
+        let mut cutters = cutters(entry, &before, &restored).peekable();
+        // It lay in a block that the log quotes whole, or only served entries that went.
+        let went_along =
+            |change: usize| changes[change].is_upkeep() || entry.form == Form::Fixed || entry.descendants > 0;
         if edits.contains_key(&index) {
             account.logged += 1;
-        } else if claim().is_some() {
+        } else if claim().is_some() || cutters.peek().is_none() {
             account.kept += 1;
-        } else if went_with_its_block(entry, &before, &restored, &changes) {
+        } else if cutters.any(went_along) {
             account.logged += 1;
         } else {
             let path = &before.sources[entry.source.index()].path;
@@ -99,10 +103,17 @@ fn holds_text(output: &Memory<'_>, note: &Note<'_>) -> bool {
     output.entries.iter().any(|entry| entry.text.contains(&*note.text))
 }
 
-/// Whether the entry lies in a block that the log quotes whole, or only served entries that went.
-fn went_with_its_block(entry: &Entry<'_>, input: &Memory<'_>, restored: &Restored, changes: &[Change<'_>]) -> bool {
+/// The changes that took bytes out of an entry.
+fn cutters<'r>(
+    entry: &'r Entry<'_>,
+    input: &Memory<'_>,
+    restored: &'r Restored,
+) -> impl Iterator<Item = usize> + use<'r> {
     let cuts = restored.cuts.get(&input.sources[entry.source.index()].path).map_or(&[][..], Vec::as_slice);
-    let from = cuts.partition_point(|cut| cut.range.end <= entry.span.start);
-    let mut touching = cuts[from..].iter().take_while(|cut| cut.range.start < entry.span.end);
-    touching.any(|cut| entry.form == Form::Fixed || entry.descendants > 0 || changes[cut.change].is_upkeep())
+    let (from, end) = (cuts.partition_point(|cut| cut.range.end <= entry.span.start), entry.span.end);
+    cuts[from..]
+        .iter()
+        .take_while(move |cut| cut.range.start < end)
+        .filter(|cut| !cut.range.is_empty())
+        .map(|cut| cut.change)
 }

@@ -56,7 +56,7 @@ function differing(words, others) {
 /** `text` with the words marked that `other` lacks. Scripts without spaces go by character. */
 function marked(text, other) {
   if (other === undefined || other === text) return [text];
-  const split = (whole) => whole.match(/\s*(?:[[\p{L}\p{N}\p{M}]--[\u2e80-\u{10ffff}]]+|\S)|\s+/gv) ?? [];
+  const split = (whole) => whole.match(/\s*(?:[[\p{L}\p{N}\p{M}_]--[\u2e80-\u{10ffff}]]+|\S)|\s+/gv) ?? [];
   const words = split(text);
   const differs = differing(words.map((word) => word.trim()), split(other).map((word) => word.trim()));
   const runs = [];
@@ -98,8 +98,10 @@ function sides(change) {
   if (kind === "conflict") return rivals(change);
   if (kind === "added") return [side("comes", "New", entry)];
   if (kind === "redacted") return [side("stays", "Now", entry)];
-  if (kind === "moved") return [side("stays", `Moves to ${by.file}, from`, entry)];
-  if (change.rule === "upkeep") return [side("goes", `Folds into the copy in ${by.file}, from`, entry)];
+  if (change.rule === "upkeep") {
+    const lines = counted(entry.text.split("\n").length, "line", "lines");
+    return [kind === "moved" ? side("block", `${lines} → ${by.file}`, entry) : side("block.goes", `${lines}, folded into ${by.file}`, entry)];
+  }
   if (after !== undefined) {
     const rewritten = side("comes", "Becomes", { file: entry.file, line: entry.line, text: after }, entry.text);
     return [side("goes", "Was", entry, after), rewritten, by && side("stays", "Because of", by)];

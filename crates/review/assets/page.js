@@ -12,10 +12,11 @@ let kindFilter = "", matches = [], shown = 0;
 function figure(name, { before, after }, limit, unit) {
   const width = (value) => `width: ${(100 * value) / Math.max(before, after, limit ?? 0, 1)}%`;
   const percent = before && Math.round((100 * (after - before)) / before);
-  const remark = limit ? `of ${number(limit)} ${unit}` : percent && `${percent > 0 ? "+" : "−"}${Math.abs(percent)}%`;
+  const remark = percent && `${percent > 0 ? "+" : "−"}${Math.abs(percent)}%`;
   return el(`div.figure${after > limit ? ".over" : ""}`, {},
     el("p", {}, el("span", { title: name }, name), el("span.quiet", {}, `${number(before)} →`), el("b", {}, number(after)), remark && el("span.quiet", {}, remark)),
-    el("div.gauge", {}, el("i.before", { style: width(before) }), el("i", { style: width(after) }), limit && el("i.limit", { style: width(limit) })));
+    el("div.gauge", {}, el("i.before", { style: width(before) }), el("i", { style: width(after) }), limit && el("i.limit", { style: width(limit) })),
+    limit && el("small.quiet", {}, `The agent loads ${number(limit)} ${unit}`));
 }
 
 /** Rows of a name and its counts, one a kind. */
@@ -33,7 +34,7 @@ function showOverview({ summary, files }) {
   const figures = [figure("Entries", summary.entries), figure("Tokens, about", summary.tokens), ...loads];
   const kinds = data.kinds.filter(([kind]) => summary.changes[kind] > 0);
   const rows = kinds.map(([kind, label]) => [label, data.kinds.map(([other]) => (other === kind ? summary.changes[kind] : 0))]);
-  const panels = [el("div.panel", {}, el("h2", {}, "Before and after"), figures), chart("By kind", rows), chart("By file", files)];
+  const panels = [el("div.panel", {}, el("h2", {}, "Before and after"), figures), chart("By kind", rows), files.length > 1 && chart("By file", files)];
   $("overview").replaceChildren(...panels.filter(Boolean));
 
   const total = kinds.reduce((sum, [kind]) => sum + summary.changes[kind], 0);

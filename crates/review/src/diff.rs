@@ -196,7 +196,7 @@ fn mark_differences<'a>(old: &'a str, new: &'a str) -> (Marked<'a>, Marked<'a>) 
 
 /// The words and signs of a text, and where each starts and the last ends. Scripts without spaces go by character.
 fn words(text: &str) -> (Vec<&str>, Vec<usize>) {
-    let joins = |c: char| c.is_alphanumeric() && c < '\u{2e80}';
+    let joins = |c: char| c == '_' || (c.is_alphanumeric() && c < '\u{2e80}');
     let mut in_word = false;
     let starts = text.char_indices().filter(|&(_, c)| !(std::mem::replace(&mut in_word, joins(c)) && in_word));
     let starts: Vec<usize> = starts.map(|(start, _)| start).chain([text.len()]).collect();

@@ -52,22 +52,23 @@ pub fn execute(mut args: Args) -> anyhow::Result<ExitCode> {
     if args.quiet {
         terminal::hush();
     }
+    let were_found = args.store.is_none() && args.sessions.is_empty();
     let store = match args.store.take() {
         Some(store) => store,
         None => {
             let found = stores::find("auto")?;
-            args.sessions = if args.sessions.is_empty() { found.sessions } else { args.sessions };
+            args.sessions = if were_found { found.sessions } else { args.sessions };
             found.store
         }
     };
     let mut auto = Auto::open(&store)?;
-    attempt(&mut auto, &store, args).inspect_err(|error| {
+    attempt(&mut auto, &store, args, were_found).inspect_err(|error| {
         // The error itself is about to be printed, so one in noting it down adds nothing.
         let _ = auto.fail(dream_secrets::mask(&format!("{error:#}")).into_owned(), Utc::now());
     })
 }
 
-fn attempt(auto: &mut Auto, store: &Path, args: Args) -> anyhow::Result<ExitCode> {
+fn attempt(auto: &mut Auto, store: &Path, args: Args, were_found: bool) -> anyhow::Result<ExitCode> {
     // A reader that has gone away must not stop the dream or count as its failure.
     let say = |line: String| {
         if !args.quiet {
@@ -78,6 +79,7 @@ fn attempt(auto: &mut Auto, store: &Path, args: Args) -> anyhow::Result<ExitCode
         every_seconds: args.every.num_seconds().try_into().unwrap_or(u32::MAX),
         min_sessions: args.min_sessions,
         sessions: args.sessions.iter().map(std::path::absolute).collect::<Result<_, _>>()?,
+        were_found,
     };
     let due = auto.claim(&schedule, Utc::now())?;
     if due != Due::Now {

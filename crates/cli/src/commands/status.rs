@@ -1,12 +1,12 @@
 //! `dream status`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use chrono::{DateTime, Utc};
 use dream_engine::adopt::{self, Adoption};
-use dream_engine::auto::{Auto, Due, Failure};
+use dream_engine::auto::{Auto, Due, Failure, Schedule};
 use dream_engine::record::Summary;
 use serde::Serialize;
 
@@ -43,7 +43,7 @@ struct Waiting {
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let store = super::store_or_found(args.store, "status")?;
     let auto = Auto::open(&store)?;
-    let due = auto.schedule().map(|schedule| auto.due(schedule, Utc::now())).transpose();
+    let due = auto.schedule().map(|schedule| due(&auto, schedule.clone(), &store)).transpose();
     let status = Json {
         version: 1,
         last_dream: auto.last_dream(),
@@ -60,6 +60,16 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         print(&status, auto.schedule().is_some())?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn due(auto: &Auto, mut schedule: Schedule, store: &Path) -> anyhow::Result<Due> {
+    if schedule.were_found {
+        let real = store.canonicalize()?;
+        let mut known = super::stores::homes()?.all(&real).into_iter();
+        let same = known.find(|found| found.store.canonicalize().is_ok_and(|other| other == real));
+        schedule.sessions = same.map_or(schedule.sessions, |found| found.sessions);
+    }
+    Ok(auto.due(&schedule, Utc::now())?)
 }
 
 fn print(status: &Json<'_>, is_scheduled: bool) -> std::io::Result<()> {

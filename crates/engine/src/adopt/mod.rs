@@ -90,7 +90,8 @@ pub fn adopt(out: &Path, how: Adopting<'_>, now: DateTime<Utc>) -> Result<Swappe
         }
         record::write_json(&kept.join(LEDGER), &ledger)
     })?;
-    swap.put(&folder.join(LEDGER), &record::to_json(&Ledger::read(&record.folder)?.with_rejections_of(&ledger)))?;
+    let next_ledger = Ledger::read(&record.folder)?.with_rejections_of(&ledger).with_lessons_of(&ledger);
+    swap.put(&folder.join(LEDGER), &record::to_json(&next_ledger))?;
     swap.put(&adoption.path(), &record::to_json(&adoption))?;
     swap.commit()?;
     history::trim(&lock, KEPT_BY_DEFAULT)?;

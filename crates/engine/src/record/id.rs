@@ -4,20 +4,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The first 64 bits of a BLAKE3 hash, written as 16 hexadecimal digits.
+/// A 64-bit XXH3 hash, written as 16 hexadecimal digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u64);
 
 impl Id {
     pub(crate) fn of(parts: &[&[u8]]) -> Self {
-        let mut bytes = Vec::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
-        for part in parts {
-            bytes.extend_from_slice(part);
-            // UTF-8 never holds this byte, so texts cannot run into each other.
-            bytes.push(0xff);
-        }
-        Self(u64::from_be_bytes(*blake3::hash(&bytes).as_bytes().first_chunk().expect("a hash has 32 bytes")))
+        Self(parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part, seed)))
     }
 
     /// One value for several ids, whatever their order.
@@ -34,7 +29,7 @@ impl Id {
         std::array::from_fn(|place| b"0123456789abcdef"[(self.0 >> (60 - 4 * place)) as usize & 15])
     }
 
-    fn with_text<T>(self, take: impl FnOnce(&str) -> T) -> T {
+    pub(super) fn with_text<T>(self, take: impl FnOnce(&str) -> T) -> T {
         take(str::from_utf8(&self.digits()).expect("digits are ASCII"))
     }
 }

@@ -163,6 +163,12 @@ impl Ledger {
         self.rejected.extend(changes.into_iter().map(change_key));
     }
 
+    /// This ledger, and what a dream that was adopted since this one ran has learned.
+    pub(crate) fn with_lessons_of(mut self, other: &Self) -> Self {
+        self.learned.extend(other.learned.difference(&other.retired));
+        self
+    }
+
     /// This ledger, and what the user has rejected in another.
     pub(crate) fn with_rejections_of(mut self, other: &Self) -> Self {
         self.rejected.extend(&other.rejected);

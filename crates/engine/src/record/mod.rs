@@ -6,6 +6,7 @@
 mod change;
 mod id;
 mod ledger;
+mod line;
 mod manifest;
 mod restore;
 mod saved;
@@ -88,7 +89,7 @@ pub(crate) fn write(
     shield(folder)?;
     let log = || {
         disk::write_private(&folder.join(CHANGES), |file| {
-            disk::write_lines(file, &draft.changes, |_, change, line| serde_json::to_writer(line, change))
+            disk::write_lines(file, &draft.changes, |_, change, buffer| line::write(buffer, change))
         })
     };
     let rest = || {

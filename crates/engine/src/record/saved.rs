@@ -22,7 +22,8 @@ pub struct Record {
 impl Record {
     /// The record of the output `out`. A review that was cut short is finished first.
     pub fn open(out: &Path) -> Result<Self, Error> {
-        let _lock = Self::lock(out).ok();
+        // A record that nobody has changed is read without a trace, also from a read-only disk.
+        let _lock = swap::Lock::was_ever_taken(&super::folder(out)?).then(|| Self::lock(out));
         Self::of(out)
     }
 

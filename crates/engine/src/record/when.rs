@@ -36,7 +36,7 @@ impl When {
         }
     }
 
-    fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let instant = |micros| match DateTime::from_timestamp_micros(micros) {
             Some(time) => time.to_rfc3339_opts(SecondsFormat::AutoSi, true),
             None => OPEN.to_owned(),

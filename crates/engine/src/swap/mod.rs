@@ -18,6 +18,7 @@ use crate::merge::merge;
 use crate::{Error, record};
 
 const FOLDER: &str = "swap";
+const LOCK: &str = "lock";
 const JOURNAL: &str = "journal.json";
 
 /// What a swap is for.
@@ -44,9 +45,13 @@ impl Lock {
         Self::take(folder)
     }
 
+    pub fn was_ever_taken(folder: &Path) -> bool {
+        folder.join(LOCK).exists()
+    }
+
     /// Waits for the lock, then finishes what a killed holder left.
     pub fn take(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join("lock");
+        let path = folder.join(LOCK);
         let file = disk::create_private(&path).and_then(|file| file.lock().map(|()| file));
         let file = file.map_err(Error::io("lock", &path))?;
         Ok(Self { _file: file, folder: folder.to_owned(), resumed: finish(folder)? })
