@@ -16,6 +16,11 @@ impl Served {
     pub fn start(data: &Path, flags: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dream"));
         command.args(["serve", "--port", "0", "--data"]).arg(data).args(flags).env_clear();
+        Self::spawn(&mut command)
+    }
+
+    /// Runs a `dream serve` command, and waits until it listens.
+    pub fn spawn(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { process, url: line.strip_prefix("Listening on ").unwrap().to_owned() }

@@ -18,7 +18,6 @@ pub use self::joining::join_notes;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
-use crate::reading::Reading;
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::Verdict;
@@ -162,10 +161,7 @@ impl Docket<'_> {
         let cases = pairs.par_iter().map_init(
             || self.notes.reader(),
             |reader, &OpenPair { facts: (a, b), are_rivals }| {
-                let [first, second] = [a, b].map(|at| {
-                    let (sentence, text) = self.statements.sentence(self.notes, reader, at);
-                    Reading { sentence, text, claim: self.statements.at(at).claim }
-                });
+                let [first, second] = [a, b].map(|at| self.statements.reading(self.notes, reader, at));
                 let mut cases = Vec::new();
                 for (facts, own, other) in [((a, b), &first, &second), ((b, a), &second, &first)] {
                     let case = |conclusion| move |questions| Case { conclusion, questions };

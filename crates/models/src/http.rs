@@ -24,6 +24,7 @@ pub(crate) fn config(address: &str) -> Result<ConfigBuilder<AgentScope>, Error> 
         .user_agent(concat!("dream/", env!("CARGO_PKG_VERSION")))
         .timeout_connect(Some(CONNECT_TIMEOUT));
     #[cfg(feature = "tls")]
+    #[allow(deprecated, reason = "the other provider adds minutes of C to every build")]
     let config = config.tls_config(
         ureq::tls::TlsConfig::builder()
             .root_certs(ureq::tls::RootCerts::PlatformVerifier)

@@ -18,7 +18,7 @@ use crate::cache::Key;
 use crate::{Cache, Catalog, Error, Listing, Shelf};
 
 /// How sure the model must be that one sentence follows from another.
-const MIN_FOLLOWS: f32 = 0.9;
+const MIN_FOLLOWS: f32 = 0.7;
 /// The same for a contradiction.
 const MIN_CONTRADICTS: f32 = 0.9;
 /// Inputs between two writes to the cache, so that a run that is stopped loses a few seconds at most.
@@ -117,9 +117,14 @@ impl Judge for Local {
         fn texts(question: &Question) -> [&str; 2] {
             [&question.premise, &question.hypothesis]
         }
-        // The model calls any two values of one attribute a contradiction, so it cannot tell what excludes what.
         let is_answerable = |question: &Question| {
-            question.relation != Relation::Excludes && texts(question).iter().all(|text| self.english.reads(text))
+            texts(question).iter().all(|text| self.english.reads(text))
+                && match question.relation {
+                    Relation::Implies => !self.english.adds_jargon(&question.premise, &question.hypothesis),
+                    Relation::Contradicts => true,
+                    // The model calls any two values of one attribute a contradiction.
+                    Relation::Excludes => false,
+                }
         };
         let asked: Vec<_> = (0..questions.len()).filter(|&at| is_answerable(questions[at])).collect();
         let pairs: Vec<_> = asked.iter().map(|&at| texts(questions[at])).collect();

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use dream_language::{Class, Cues, Holds, Marks, Token};
 
-use super::wording::{LIMITS, content, denials, has_swap, is_specific, unshared};
+use super::wording::{LIMITS, are_rearranged, content, denials, is_specific, unshared};
 use super::{Question, Relation};
 use crate::reading::Reading;
 
@@ -47,16 +47,20 @@ pub(super) fn proof(old: &Reading<'_>, new: &Reading<'_>, are_rivals: bool) -> O
         ]);
     }
     let opens_alike = content(old).next().is_some_and(|first| !lost.iter().any(|term| term.span() == first.span()));
-    (opens_alike && !has_swap(old, new)).then(|| both_ways(Relation::Excludes))
+    (opens_alike && !are_rearranged(old, new)).then(|| both_ways(Relation::Excludes))
 }
 
 /// Whether the grammar or the lexicon says that the attribute holds one value, or the new sentence changes a measure.
 fn holds_one(old: &Reading<'_>, new: &Reading<'_>, lost: &[&Token], extra: &[&Token]) -> bool {
-    let read =
-        [old, new].into_iter().filter(|reading| reading.claim.pattern.is_some()).map(|reading| reading.claim.holds);
+    // "The composer of X is V" has one value, which says nothing where it is X that differs.
+    let holds = |reading: &Reading<'_>, own: &[&Token]| {
+        let is_value = own.iter().any(|term| term.has(Marks::VALUE));
+        reading.claim.pattern.map(|_| if is_value { reading.claim.holds } else { Holds::Many })
+    };
+    let read = [holds(old, lost), holds(new, extra)];
     let measures = |terms: &[&Token]| terms.iter().any(|term| term.is_quantity());
     let changes_measure = new.claim.cues.contains(Cues::CHANGED) && measures(lost) && measures(extra);
-    read.clone().all(|holds| holds != Holds::Many) && (changes_measure || read.clone().any(|holds| holds == Holds::One))
+    !read.contains(&Some(Holds::Many)) && (changes_measure || read.contains(&Some(Holds::One)))
 }
 
 /// The bytes of what the sentence gives its slot: what a pattern took for that, or else one run of names and numbers.

@@ -12,7 +12,11 @@ pub(super) const LIMITS: Class = Class::CONDITION
     .union(Class::TODO)
     .union(Class::DEICTIC);
 /// With fewer words, capitals throughout are as likely to be names as to be a title.
-const MIN_TITLE_WORDS: usize = 4;
+const MIN_TITLE_WORDS: usize = 3;
+/// Shorter words stay in lower case in a title.
+const MIN_TITLE_LETTERS: usize = 5;
+/// A word that moves past this many others has come to describe something else.
+const FAR: usize = 3;
 /// A word of this many letters with an ending is the same word: "grassy".
 const MIN_STEM: usize = 5;
 
@@ -40,25 +44,24 @@ pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
     match term.kind {
         Kind::Word | Kind::Punctuation => false,
         Kind::Name if term.has(Marks::CAPITALS) || has_digit() => true,
-        Kind::Name => {
-            !(term.has(Marks::INITIAL) && term.has(Marks::KNOWN)) && !(term.has(Marks::KNOWN) && is_title(reading))
-        }
+        Kind::Name => !term.marks.contains(Marks::INITIAL | Marks::KNOWN) && !is_title(reading),
         _ => true,
     }
 }
 
+/// Whether even ordinary words are capitalised, so that a capital does not show a name.
 fn is_title(reading: &Reading<'_>) -> bool {
-    content(reading).count() >= MIN_TITLE_WORDS && content(reading).all(|term| term.kind != Kind::Word)
+    let words = || reading.text.split_whitespace().filter(|word| word.len() >= MIN_TITLE_LETTERS);
+    words().count() >= MIN_TITLE_WORDS && words().all(|word| !word.starts_with(char::is_lowercase))
 }
 
 pub(super) fn denials(reading: &Reading<'_>) -> usize {
     reading.sentence.terms.iter().filter(|term| term.has(Marks::NEGATED) || term.has(Marks::FORMER)).count()
 }
 
-/// Whether two words have changed places around a third, as in "orders calls billing" and "billing calls orders".
-///
-/// Moving a phrase never reverses three words, and the items of a list may come in any order.
-pub(super) fn has_swap(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+/// Whether words that both have play other parts in one than in the other.
+pub(super) fn are_rearranged(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    // The items of a list may come in any order, and so may the sides of "is".
     let loose = Class::AND | Class::COMMA | Class::COPULA | Class::COLON | Class::OPEN | Class::CLOSE | Class::DASH;
     let theirs = &b.sentence.terms;
     let mut is_taken = vec![false; theirs.len()];
@@ -69,9 +72,25 @@ pub(super) fn has_swap(a: &Reading<'_>, b: &Reading<'_>) -> bool {
             Some((place, term.is_content()))
         })
         .collect();
+    let words: Vec<_> = places.iter().filter(|(_, is_content)| *is_content).map(|&(place, _)| place).collect();
+    has_swap(&places) || has_stray(&words)
+}
+
+/// "Orders calls billing" and "billing calls orders" reverse three words, which moving a phrase never does.
+fn has_swap(places: &[(usize, bool)]) -> bool {
     places.iter().enumerate().any(|(at, &(middle, _))| {
         places[..at].iter().any(|&(place, is_content)| is_content && place > middle)
             && places[at + 1..].iter().any(|&(place, is_content)| is_content && place < middle)
+    })
+}
+
+/// "A snowy plain with cold winters" and "a plain with cold, snowy winters": one word has left its phrase for another.
+fn has_stray(places: &[usize]) -> bool {
+    let ranks: Vec<_> = places.iter().map(|place| places.iter().filter(|&other| other < place).count()).collect();
+    let is_edge = |at: usize| at == 0 || at + 1 == ranks.len();
+    ranks.iter().enumerate().any(|(at, &rank)| {
+        let is_alone = (at == 0 || ranks[at - 1] + 1 != rank) && ranks.get(at + 1) != Some(&(rank + 1));
+        is_alone && at.abs_diff(rank) >= FAR && !(is_edge(at) && is_edge(rank))
     })
 }
 

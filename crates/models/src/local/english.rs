@@ -8,6 +8,8 @@ use crate::Error;
 
 /// The end of the Latin letters in Unicode's first blocks.
 const LAST_LATIN: char = '\u{24f}';
+const LONGEST_ENDING: usize = 3;
+const SHORTEST_STEM: usize = 4;
 
 pub(super) struct English {
     /// The tokens of the embedding model, among which are some 20,000 whole English words.
@@ -53,6 +55,18 @@ impl English {
                 other += 1;
             }
         }
-        english > 0 && english >= 2 * other
+        english > 0 && english >= other
+    }
+
+    /// Whether `hypothesis` has a word that is in neither the vocabulary nor `premise`, whatever its ending. The model
+    /// sees such a word as scraps, and takes one piece of jargon for another.
+    pub(super) fn adds_jargon(&self, premise: &str, hypothesis: &str) -> bool {
+        let (premise, hypothesis) = (premise.to_lowercase(), hypothesis.to_lowercase());
+        hypothesis.split(|character: char| !character.is_alphabetic()).any(|word| {
+            let stem = &word[..word.floor_char_boundary(word.len().saturating_sub(LONGEST_ENDING).max(SHORTEST_STEM))];
+            let is_known = (stem.len()..=word.len())
+                .any(|end| word.get(..end).is_some_and(|start| self.vocabulary.contains_key(start)));
+            !is_known && !premise.contains(stem)
+        })
     }
 }
