@@ -88,7 +88,9 @@ pub(crate) fn fits(statements: &Statements, narrow: u32, wide: u32) -> bool {
     }
     // Only a change or another measure can replace a value in other words, and a shared slot is judged already.
     let is_measure = a.claim.shape == Shape::Quantity && b.claim.shape == Shape::Quantity;
-    let may_replace = (is_measure || b.claim.cues.contains(Cues::CHANGED) || a.claim.cues.contains(Cues::RENAMES))
+    let may_replace = (is_measure
+        || b.claim.cues.intersects(Cues::CHANGED | Cues::NAMES_FORMER)
+        || a.claim.cues.contains(Cues::RENAMES))
         && a.claim.slot != b.claim.slot;
     let is_needed = |term: &Term| !term.is_optional() && !(may_replace && term.is_value());
     let (a, b) = (statements.terms(narrow), statements.terms(wide));

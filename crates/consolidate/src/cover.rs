@@ -12,6 +12,7 @@ use crate::reword;
 const MAX_TERMS: usize = 64;
 /// From this many terms on, a sentence is so specific that one more adjective does not make it about something else.
 const SPECIFIC_TERMS: usize = 5;
+const SUBJECT_TERMS: usize = 3;
 
 pub(crate) fn covers(wide: &Reading<'_>, narrow: &Reading<'_>) -> bool {
     let is_telling = |mood| matches!(mood, Mood::Fact | Mood::Rule | Mood::Event);
@@ -48,7 +49,11 @@ fn is_one_slip(narrow: &Reading<'_>, wide: &Reading<'_>, a: &[Item<'_>], b: &[It
     a.len() == b.len()
         && are_ordinary
         && keeps_sense
-        && is_misspelling(&narrow.text[own.span()], &wide.text[other.span()])
+        && is_misspelling(
+            &narrow.text[own.span()],
+            &wide.text[other.span()],
+            own.has(Marks::KNOWN) || other.has(Marks::KNOWN),
+        )
 }
 
 struct Alignment<'a> {
@@ -102,7 +107,7 @@ impl Alignment<'_> {
             return extra.is_empty();
         }
         let is_specific = a.len() >= SPECIFIC_TERMS && (b.len() - a.len()) * 2 <= a.len();
-        Gap { before, extra, after, sentence: self.narrow, is_specific }.is_harmless()
+        Gap { before, extra, after, rest: &b[gap.end..], sentence: self.narrow, is_specific }.is_harmless()
     }
 }
 
@@ -111,6 +116,8 @@ struct Gap<'a> {
     before: &'a [Item<'a>],
     extra: &'a [Item<'a>],
     after: Option<&'a Item<'a>>,
+    /// All that follows.
+    rest: &'a [Item<'a>],
     sentence: &'a Reading<'a>,
     is_specific: bool,
 }
@@ -141,7 +148,10 @@ impl Gap<'_> {
                 || item.token.is(Class::VERB) && item.token.inflection == Inflection::Plural
                 || item.after.intersects(Class::COPULA | Class::COLON)
         };
-        !self.before.iter().chain(&self.extra[..1]).any(is_predicate)
+        let is_before_predicate = !self.before.iter().chain(&self.extra[..1]).any(is_predicate);
+        // Where the lexicon does not know the verb, the subject is taken to be the first few words.
+        is_before_predicate
+            && (self.before.len() < SUBJECT_TERMS || self.extra.iter().chain(self.rest).any(is_predicate))
     }
 
     /// Whether more detail leaves it true. It does not in a rule, a denial or a matter of taste.
@@ -150,7 +160,10 @@ impl Gap<'_> {
         let is_denied = sentence.head().iter().any(|term| term.has(Marks::NEGATED));
         !is_denied
             && !matches!(sentence.mood, Mood::Rule | Mood::Todo)
-            && !sentence.classes.intersects(Class::TASTE | Class::CONDITION)
+            && !sentence.classes.contains(Class::CONDITION)
+            && (!sentence.classes.contains(Class::TASTE)
+                || self.has_open_subject()
+                || sentence.cues.contains(Cues::ONGOING))
     }
 
     /// Whether it tells of one case, which the same with more detail then is too.

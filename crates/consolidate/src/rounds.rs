@@ -23,8 +23,16 @@ pub(crate) fn plan(
     findings: Findings,
     propose: &impl Fn(&Statements, &Facts) -> Vec<(u32, u32)>,
 ) -> Plan {
-    let entangled = entangled(&statements, &facts, &findings);
+    let mut entangled = entangled(&statements, &facts, &findings);
     let plan = resolve::plan(notes, &statements, &facts, findings);
+    // What is left of a note without its opening sentence stands under nothing, and may now meet any other note.
+    let loses_opening = |(entry, _, kept): (EntryId, _, Option<&str>)| {
+        let opening = statements.at(statements.of_note(entry.0).start);
+        kept.is_some_and(|kept| !kept.starts_with(&notes.text(entry.0)[..opening.end as usize]))
+    };
+    if plan.changes.iter().filter_map(edit).filter(|(.., kept)| kept.is_some()).any(loses_opening) {
+        entangled = (0..notes.memory.entries.len() as u32).collect();
+    }
     drop((statements, facts));
     settle(notes.memory, plan, &entangled, |rest, ids| {
         let preserved: Vec<_> =

@@ -103,7 +103,7 @@ impl Term {
         self.0 & Self::OPTIONAL != 0
     }
 
-    /// A note that gives the slot a new value does not have this word.
+    /// A note that gives the slot a new value need not have this word: it is of the value or the tail.
     pub(crate) fn is_value(self) -> bool {
         self.0 & Self::VALUE != 0
     }
@@ -260,7 +260,7 @@ fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) {
         | Class::PRONOUN
         | Class::HEDGE;
     let has_measure = tokens.iter().any(|token| token.has(Marks::VALUE) && token.is_quantity());
-    for token in tokens.iter().filter(|token| token.is_content()) {
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_content()) {
         // The parts of `report-service` are common, and the whole is rare.
         if let Some(last) = terms.last_mut().filter(|_| token.has(Marks::JOINED) && !token.is_literal()) {
             *last =
@@ -274,7 +274,7 @@ fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) {
         let is_ordinary = token.kind == Kind::Word && dream_language::may_be_misspelt(token);
         terms.push(Term(
             Term::root_of(token.root) << Term::FLAG_BITS
-                | (u32::from(token.has(Marks::VALUE)) * Term::VALUE)
+                | (u32::from(token.has(Marks::VALUE) || at >= sentence.head_len) * Term::VALUE)
                 | (u32::from(is_optional) * Term::OPTIONAL)
                 | (u32::from(is_ordinary) * Term::MAY_BE_MISSPELT),
         ));

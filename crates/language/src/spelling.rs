@@ -21,13 +21,14 @@ pub fn may_be_misspelt(token: &crate::Token) -> bool {
 /// Whether two ordinary words differ by one slip: two letters swapped, one left out, or one vowel for another.
 ///
 /// A changed consonant is no slip ("abduction", "adduction"), nor is anything at the edges, where affixes stand.
-pub fn is_misspelling(a: &str, b: &str) -> bool {
+/// Nor is a vowel, unless the lexicon knows just one of the words ("nitrate", "nitrite").
+pub fn is_misspelling(a: &str, b: &str, one_is_known: bool) -> bool {
     let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase());
     if a.len().max(b.len()) < MIN_LETTERS || !is_plain(a) || !is_plain(b) || strsim::osa_distance(a, b) != 1 {
         return false;
     }
     let is_vowel_slip = |(at, (x, y)): (usize, (u8, u8))| {
-        x == y || at > 2 && at + 2 < a.len() && b"aeiou".contains(&x) && b"aeiou".contains(&y)
+        x == y || one_is_known && at > 2 && at + 2 < a.len() && b"aeiou".contains(&x) && b"aeiou".contains(&y)
     };
     let is_changed_letter = strsim::hamming(a, b) == Ok(1) && !a.bytes().zip(b.bytes()).enumerate().all(is_vowel_slip);
     !is_changed_letter && a[..1] == b[..1] && a[a.len() - 1..] == b[b.len() - 1..] && !a.ends_with(b) && !b.ends_with(a)
