@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Role;
 use super::passage::Passage;
-use super::pattern::{self, Node};
+use super::pattern::{self, Branch};
 use super::vocabulary::{Class, Vocabulary};
 use super::words::{Key, Word};
 use crate::dates::{DateForms, Shift};
@@ -30,6 +30,15 @@ pub(super) static LANGUAGES: LazyLock<[Language; SOURCES.len()]> = LazyLock::new
     SOURCES.map(|(code, source)| {
         Language::compile(code, source).unwrap_or_else(|problem| panic!("{code}.toml: {problem}"))
     })
+});
+
+/// How strongly each word suggests each language, so that a word is looked up once and not once a language.
+static CLUES: LazyLock<FxHashMap<Key, [u32; SOURCES.len()]>> = LazyLock::new(|| {
+    let mut clues: FxHashMap<_, [_; SOURCES.len()]> = FxHashMap::default();
+    for (index, language) in LANGUAGES.iter().enumerate() {
+        language.clues.iter().for_each(|(&word, &weight)| clues.entry(word).or_default()[index] = weight);
+    }
+    clues
 });
 
 #[derive(Deserialize)]
@@ -55,7 +64,7 @@ struct PatternSource {
 }
 
 pub(super) struct Pattern {
-    pub nodes: Vec<Node>,
+    pub compiled: Branch,
     pub shift: Option<Shift>,
 }
 
@@ -79,9 +88,10 @@ impl Language {
         let mut clues = FxHashMap::default();
         let mut patterns: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for PatternSource { role, source, shift } in file.pattern {
-            let nodes = pattern::compile(&source, &vocabulary).map_err(|problem| format!("{problem} in `{source}`"))?;
-            pattern::literals(&nodes, &mut |key| clues.extend([(key, 1)]));
-            patterns.entry(role).or_default().push(Pattern { nodes, shift });
+            let compiled =
+                pattern::compile(&source, &vocabulary).map_err(|problem| format!("{problem} in `{source}`"))?;
+            compiled.literals(&mut |key| clues.extend([(key, 1)]));
+            patterns.entry(role).or_default().push(Pattern { compiled, shift });
         }
         for phrase in vocabulary.phrases() {
             // Terms of a trade are borrowed by every language, and stop words by none.
@@ -100,21 +110,21 @@ impl Language {
 
     /// The language that knows most of the words.
     pub(super) fn guess(text: &str, words: &[Word]) -> &'static Self {
-        let score = |language: &Self| -> u32 {
-            let clue = |word: &Word| {
-                Some(language.clues.get(&word.key)? * if text[word.span.clone()].is_ascii() { 1 } else { 2 })
-            };
-            words.iter().filter(|word| word.is_word()).filter_map(clue).sum()
-        };
-        Self::best(score)
+        let mut scores = [0; SOURCES.len()];
+        for word in words.iter().filter(|word| word.is_word()) {
+            let Some(weights) = CLUES.get(&word.key) else { continue };
+            let rarity = if text[word.span.clone()].is_ascii() { 1 } else { 2 };
+            scores.iter_mut().zip(weights).for_each(|(score, weight)| *score += weight * rarity);
+        }
+        Self::best(|index| scores[index])
     }
 
     pub fn commonest(languages: impl Iterator<Item = &'static Self> + Clone) -> &'static Self {
-        Self::best(|language| languages.clone().filter(|other| other.code == language.code).count())
+        Self::best(|index| languages.clone().filter(|other| other.code == LANGUAGES[index].code).count())
     }
 
-    fn best<T: Ord>(score: impl Fn(&Self) -> T) -> &'static Self {
-        LANGUAGES.iter().rev().max_by_key(|language| score(language)).unwrap_or(&LANGUAGES[0])
+    fn best<T: Ord>(score: impl Fn(usize) -> T) -> &'static Self {
+        &LANGUAGES[(0..SOURCES.len()).rev().max_by_key(|&index| score(index)).unwrap_or_default()]
     }
 
     pub(super) fn patterns(&self, role: Role) -> &[Pattern] {

@@ -1,8 +1,10 @@
 //! A small pattern engine. All that it knows of a language is in that language's data file.
 
 mod language;
+mod matcher;
 mod passage;
 mod pattern;
+mod signature;
 #[cfg(test)]
 mod tests;
 mod vocabulary;

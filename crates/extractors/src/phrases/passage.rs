@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::signature::Signature;
 use super::vocabulary::{Class, ClassId, Phrase};
 use super::words::{Shape, Word, words};
-use super::{Language, Role, pattern};
+use super::{Language, Role};
 use crate::dates::Shift;
 
 /// Words of a sentence that are read. No note is longer, and it bounds the cost of a pattern with gaps.
@@ -19,6 +20,7 @@ pub(crate) struct Passage<'a> {
     words: Vec<Word>,
     /// For each word, the listed phrases that start with it.
     phrases: Vec<&'static [Phrase]>,
+    signatures: Vec<Signature>,
 }
 
 /// Consecutive words of a [`Passage`].
@@ -56,7 +58,13 @@ impl<'a> Passage<'a> {
             }
             is_first = !word.is_word() && (is_first || written != ",");
         }
-        Self { text, language, words, phrases }
+        let signature = |(at, word): (usize, &Word)| {
+            let listed = phrases[at].iter().filter(|phrase| starts_with_keys(&words[at..], &phrase.keys));
+            let own = Signature::ANYWHERE | Signature::spelling(word.key) | Signature::shape(word.shape);
+            listed.fold(own, |signature, phrase| signature | Signature::class(phrase.class))
+        };
+        let signatures = words.iter().enumerate().map(signature).collect();
+        Self { text, language, words, phrases, signatures }
     }
 
     pub fn whole(&self) -> Stretch<'_> {
@@ -157,7 +165,7 @@ impl<'a> Stretch<'a> {
 
     pub(super) fn matching(self, pattern: &super::language::Pattern) -> Option<Found<'a>> {
         let part = |words: Range<usize>| self.from(words.start).until(words.end);
-        let (whole, captures) = pattern::find(&pattern.nodes, self)?;
+        let (whole, captures) = pattern.compiled.find(self)?;
         Some(Found { whole: part(whole), captures: captures.map(|capture| capture.map(part)), shift: pattern.shift })
     }
 
@@ -174,10 +182,16 @@ impl<'a> Stretch<'a> {
         parts
     }
 
+    pub(super) fn signature(self, at: usize) -> Signature {
+        let word = if at < self.end { self.passage.signatures[at] } else { Signature::ANYWHERE };
+        if at == self.start { word | Signature::START } else { word }
+    }
+
     /// The phrases of a class that the stretch starts with, the longest first.
     pub(super) fn phrases_of(self, class: ClassId) -> impl Iterator<Item = &'static Phrase> {
         let words = self.words();
-        let listed = if words.is_empty() { &[] } else { self.passage.phrases[self.start] };
+        let may_be_listed = self.signature(self.start).overlaps(Signature::class(class));
+        let listed = if may_be_listed { self.passage.phrases[self.start] } else { &[] };
         listed.iter().filter(move |phrase| phrase.class == class && starts_with_keys(words, &phrase.keys))
     }
 

@@ -1,13 +1,8 @@
 //! The pattern language: sequence, choice, option, class, look-ahead and capture, over words.
 
-use std::ops::Range;
-
-use super::passage::{Stretch, starts_with_keys};
-use super::vocabulary::{Class, ClassId, Vocabulary};
+use super::signature::Signature;
+use super::vocabulary::{ClassId, Vocabulary};
 use super::words::{Key, Shape, keys};
-
-/// A correction names at most a new value and an old one.
-pub(super) type Captures = [Option<Range<usize>>; 2];
 
 pub(super) enum Node {
     Literal(Vec<Key>),
@@ -23,7 +18,8 @@ pub(super) enum Node {
     Gap,
     Start,
     End,
-    Choice(Vec<Vec<Node>>),
+    /// The branches, and all that they can start with.
+    Choice(Vec<Branch>, Signature),
     Ahead {
         wanted: bool,
         node: Box<Node>,
@@ -31,14 +27,62 @@ pub(super) enum Node {
     /// As many as there are. None is given back, which keeps matching polynomial.
     Repeat(Box<Node>),
     /// Captures are numbered in the order in which a match opens them.
-    Capture(Vec<Node>),
+    Capture(Box<Node>),
+}
+
+/// A sequence, and what it can start with.
+pub(super) struct Branch {
+    pub nodes: Vec<Node>,
+    pub first: Signature,
+}
+
+impl Branch {
+    fn new(nodes: Vec<Node>) -> Self {
+        let (first, may_be_empty) = first_of(&nodes);
+        Self { nodes, first: if may_be_empty { first | Signature::ANYWHERE } else { first } }
+    }
+}
+
+fn choice(branches: impl IntoIterator<Item = Vec<Node>>) -> Node {
+    let branches: Vec<_> = branches.into_iter().map(Branch::new).collect();
+    let first = branches.iter().fold(Signature::default(), |first, branch| first | branch.first);
+    Node::Choice(branches, first)
+}
+
+/// What the nodes can start with, and whether they can also match nothing at all.
+fn first_of(nodes: &[Node]) -> (Signature, bool) {
+    let mut all = Signature::default();
+    for node in nodes {
+        let (first, may_be_empty) = match node {
+            Node::Literal(keys) => (keys.first().copied().map_or(Signature::ANYWHERE, Signature::spelling), false),
+            Node::Class(class) => (Signature::class(*class), false),
+            Node::Shape(shape) => (Signature::shape(*shape), false),
+            Node::Pause => (Signature::shape(Shape::Pause) | Signature::shape(Shape::Dash), false),
+            Node::Start => (Signature::START, false),
+            Node::Term | Node::Suffix(_) | Node::Word | Node::Gap | Node::End => (Signature::ANYWHERE, false),
+            Node::Ahead { wanted: false, .. } => continue,
+            Node::Ahead { node, .. } | Node::Capture(node) => first_of(std::slice::from_ref(node)),
+            Node::Repeat(node) => (first_of(std::slice::from_ref(node)).0, true),
+            Node::Choice(branches, _) => {
+                let firsts = branches.iter().map(|branch| first_of(&branch.nodes));
+                firsts.fold(Default::default(), |(all, any): (Signature, bool), (first, empty)| {
+                    (all | first, any | empty)
+                })
+            }
+        };
+        all = all | first;
+        if !may_be_empty {
+            return (all, false);
+        }
+    }
+    (all, true)
 }
 
 /// Compiles `source`, or says what is wrong with it.
-pub(super) fn compile(source: &str, vocabulary: &Vocabulary) -> Result<Vec<Node>, String> {
+pub(super) fn compile(source: &str, vocabulary: &Vocabulary) -> Result<Branch, String> {
     let mut parser = Parser { rest: source, vocabulary };
     let nodes = parser.sequence()?;
-    if parser.rest.is_empty() { Ok(nodes) } else { Err(format!("unexpected `{}`", parser.rest)) }
+    if parser.rest.is_empty() { Ok(Branch::new(nodes)) } else { Err(format!("unexpected `{}`", parser.rest)) }
 }
 
 struct Parser<'a> {
@@ -75,13 +119,13 @@ impl Parser<'_> {
         Ok(if self.eat("!") {
             Node::Ahead { wanted: false, node: Box::new(self.node()?) }
         } else if self.eat("(?=") {
-            Node::Ahead { wanted: true, node: Box::new(Node::Choice(self.choices(")")?)) }
+            Node::Ahead { wanted: true, node: Box::new(choice(self.choices(")")?)) }
         } else if self.eat("(") {
-            Node::Choice(self.choices(")")?)
+            choice(self.choices(")")?)
         } else if self.eat("[") {
-            Node::Choice(self.choices("]")?.into_iter().chain([Vec::new()]).collect())
+            choice(self.choices("]")?.into_iter().chain([Vec::new()]))
         } else if self.eat("{") {
-            Node::Capture(vec![Node::Choice(self.choices("}")?)])
+            Node::Capture(Box::new(choice(self.choices("}")?)))
         } else {
             self.atom()?
         })
@@ -107,7 +151,7 @@ impl Parser<'_> {
             _ if atom.starts_with('%') => return Err(format!("unknown shape `{atom}`")),
             _ if atom.starts_with('~') => Node::Suffix(atom[1..].to_owned()),
             _ if atom.starts_with('@') => match self.vocabulary.shorthand(&atom[1..]) {
-                Some(source) => Node::Choice(vec![compile(source, self.vocabulary)?]),
+                Some(source) => choice([compile(source, self.vocabulary)?.nodes]),
                 None => {
                     Node::Class(self.vocabulary.class(&atom[1..]).ok_or_else(|| format!("unknown class `{atom}`"))?)
                 }
@@ -117,98 +161,18 @@ impl Parser<'_> {
     }
 }
 
-/// Every word that the nodes spell out.
-pub(super) fn literals(nodes: &[Node], found: &mut impl FnMut(Key)) {
-    for node in nodes {
-        match node {
-            Node::Literal(keys) => keys.iter().copied().for_each(&mut *found),
-            Node::Choice(choices) => choices.iter().for_each(|nodes| literals(nodes, found)),
-            Node::Capture(nodes) => literals(nodes, found),
-            _ => {}
-        }
+impl Branch {
+    /// Visits every word that the pattern spells out.
+    pub fn literals(&self, found: &mut impl FnMut(Key)) {
+        self.nodes.iter().for_each(|node| literals(node, found));
     }
 }
 
-/// The first match of `nodes` in `stretch`: its words, and those of its captures.
-pub(super) fn find(nodes: &[Node], stretch: Stretch<'_>) -> Option<(Range<usize>, Captures)> {
-    let last_start = if matches!(nodes.first(), Some(Node::Start)) { stretch.start } else { stretch.end };
-    (stretch.start..=last_start).find_map(|start| {
-        let mut matcher = Matcher { stretch, captures: Captures::default(), opened: 0, end: start };
-        let found = matcher.sequence(nodes, start, &mut |matcher, end| {
-            matcher.end = end;
-            true
-        });
-        found.then_some((start..matcher.end, matcher.captures))
-    })
-}
-
-struct Matcher<'a> {
-    stretch: Stretch<'a>,
-    captures: Captures,
-    opened: usize,
-    end: usize,
-}
-
-/// The rest of a pattern, tried from a position.
-type Then<'a, 'b> = &'b mut dyn FnMut(&mut Matcher<'a>, usize) -> bool;
-
-impl<'a> Matcher<'a> {
-    fn sequence(&mut self, nodes: &[Node], at: usize, then: Then<'a, '_>) -> bool {
-        match nodes {
-            [] => then(self, at),
-            [node] => self.node(node, at, then),
-            [node, rest @ ..] => self.node(node, at, &mut |matcher, at| matcher.sequence(rest, at, then)),
-        }
-    }
-
-    fn node(&mut self, node: &Node, at: usize, then: Then<'a, '_>) -> bool {
-        let stretch = self.stretch;
-        let rest = stretch.from(at);
-        let words = rest.words();
-        let mut one = |matcher: &mut Self, fits: bool| fits && then(matcher, at + 1);
-        match (node, words.first()) {
-            (Node::Literal(keys), _) => starts_with_keys(words, keys) && then(self, at + keys.len()),
-            (Node::Class(class), _) => rest.phrases_of(*class).any(|phrase| then(self, at + phrase.keys.len())),
-            (Node::Shape(shape), Some(word)) => one(self, word.shape == *shape),
-            (Node::Term, Some(word)) => one(self, word.is_word() && !rest.starts_with(Class::Stop)),
-            (Node::Pause, Some(word)) => one(self, !word.is_word()),
-            (Node::Word, Some(word)) => one(self, word.is_word()),
-            (Node::Suffix(suffix), Some(_)) => one(self, rest.first_has_suffix(suffix)),
-            (Node::Shape(_) | Node::Term | Node::Pause | Node::Word | Node::Suffix(_), None) => false,
-            (Node::Gap, _) => (at..=stretch.end).any(|at| then(self, at)),
-            (Node::Start, _) => at == stretch.start && then(self, at),
-            (Node::End, _) => !words.iter().any(|word| word.is_word()) && then(self, at),
-            (Node::Choice(choices), _) => choices.iter().any(|nodes| self.sequence(nodes, at, then)),
-            (Node::Ahead { wanted, node }, _) => self.end_of(node, at).is_some() == *wanted && then(self, at),
-            (Node::Repeat(node), _) => {
-                let mut at = at;
-                while let Some(end) = self.end_of(node, at).filter(|&end| end > at) {
-                    at = end;
-                }
-                then(self, at)
-            }
-            (Node::Capture(nodes), _) => {
-                let slot = self.opened;
-                self.opened += 1;
-                let found = self.sequence(nodes, at, &mut |matcher, end| {
-                    matcher.captures.get_mut(slot).into_iter().for_each(|capture| *capture = Some(at..end));
-                    then(matcher, end)
-                });
-                if !found {
-                    self.opened = slot;
-                    self.captures.get_mut(slot).into_iter().for_each(|capture| *capture = None);
-                }
-                found
-            }
-        }
-    }
-
-    fn end_of(&mut self, node: &Node, at: usize) -> Option<usize> {
-        let mut end = None;
-        self.node(node, at, &mut |_, at| {
-            end = Some(at);
-            true
-        });
-        end
+fn literals(node: &Node, found: &mut impl FnMut(Key)) {
+    match node {
+        Node::Literal(keys) => keys.iter().copied().for_each(found),
+        Node::Choice(branches, _) => branches.iter().for_each(|branch| branch.literals(found)),
+        Node::Capture(node) => literals(node, found),
+        _ => {}
     }
 }

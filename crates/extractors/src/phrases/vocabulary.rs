@@ -10,7 +10,7 @@ use crate::list::List;
 
 /// Points into a [`Vocabulary`]'s classes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct ClassId(usize);
+pub(super) struct ClassId(pub usize);
 
 /// The classes that code asks for. A language may leave any of them out.
 #[derive(Clone, Copy)]
