@@ -40,7 +40,7 @@ pub trait Judge: Sync {
     /// For each group, the positions of the pairs of its sentences that are alike enough to ask about.
     fn propose(&self, groups: &[Vec<&str>], pace: Pace<'_>) -> Result<Vec<Vec<(usize, usize)>>, JudgeError>;
 
-    /// For each question, whether the answer is surely yes.
+    /// For each question, whether the answer is yes.
     fn affirm(&self, questions: &[&Question], pace: Pace<'_>) -> Result<Vec<bool>, JudgeError>;
 
     /// For each group of notes, one sentence that says them all, or an empty one. A model that cannot write gives none.
@@ -65,6 +65,8 @@ pub struct Question {
 pub enum Relation {
     /// It says all that the other says.
     Implies,
+    /// It may well do so. This is asked of the converse of an implication, to learn that it has not narrowed the sense.
+    MayImply,
     /// They disagree, if they are about the same thing and it has one value. That is for code to establish.
     Contradicts,
     /// They cannot both be true at one time. A judge that cannot tell this from two values of a list says no.

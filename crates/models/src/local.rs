@@ -18,7 +18,9 @@ use crate::cache::Key;
 use crate::{Cache, Catalog, Error, Listing, Shelf};
 
 /// How sure the model must be that one sentence follows from another.
-const MIN_FOLLOWS: f32 = 0.7;
+const MIN_FOLLOWS: f32 = 0.8;
+/// The same for the converse.
+const MIN_MAY_FOLLOW: f32 = 0.4;
 /// The same for a contradiction.
 const MIN_CONTRADICTS: f32 = 0.9;
 /// Inputs between two writes to the cache, so that a run that is stopped loses a few seconds at most.
@@ -121,7 +123,7 @@ impl Judge for Local {
             texts(question).iter().all(|text| self.english.reads(text))
                 && match question.relation {
                     Relation::Implies => !self.english.adds_jargon(&question.premise, &question.hypothesis),
-                    Relation::Contradicts => true,
+                    Relation::MayImply | Relation::Contradicts => true,
                     // The model calls any two values of one attribute a contradiction.
                     Relation::Excludes => false,
                 }
@@ -137,6 +139,7 @@ impl Judge for Local {
         for (at, scores) in asked.into_iter().zip(scores) {
             answers[at] = match (questions[at].relation, &scores[..]) {
                 (Relation::Implies, &[follows, _]) => follows >= score(MIN_FOLLOWS),
+                (Relation::MayImply, &[follows, _]) => follows >= score(MIN_MAY_FOLLOW),
                 (Relation::Contradicts, &[_, contradicts]) => contradicts >= score(MIN_CONTRADICTS),
                 _ => false,
             };

@@ -3,9 +3,11 @@
 //! Models let "sea lions eat fish" imply "lions eat fish". So implication alone proves it only where the tokens show
 //! that the extra words add detail. Anywhere else the two must imply each other.
 
-use dream_language::{Class, Cues, Inflection, Kind, Marks, Mood, Token};
+use dream_language::{Class, Cues, Holds, Inflection, Kind, Marks, Mood, Token};
 
-use super::wording::{LIMITS, are_look_alikes, are_rearranged, content, denials, is_specific, unshared};
+use super::wording::{
+    LIMITS, are_equally_lasting, are_look_alikes, are_rearranged, content, denials, is_among, is_specific, unshared,
+};
 use super::{Question, Relation};
 use crate::reading::Reading;
 
@@ -18,8 +20,7 @@ const USUAL_SUBJECT: usize = 3;
 pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Question>> {
     let (lost, extra) = (unshared(narrow, wide), unshared(wide, narrow));
     let shared = content(narrow).count() - lost.len();
-    let is_mistaken =
-        |own: &Token| extra.iter().any(|other| are_look_alikes(&narrow.text[own.span()], &wide.text[other.span()]));
+    let is_mistaken = |own: &Token| extra.iter().any(|other| are_look_alikes([(own, narrow), (other, wide)]));
     let is_possible = are_of_one_kind(narrow, wide)
         && lost.len() <= 2 * shared
         && !lost.iter().any(|term| is_specific(term, narrow) || is_mistaken(term))
@@ -32,7 +33,7 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
     let mut questions = vec![Question::new(wide.text, Relation::Implies, narrow.text)];
     let may_lose_a_name = lost.iter().any(|term| term.kind == Kind::Name && !term.has(Marks::KNOWN));
     if may_lose_a_name || 2 * lost.len() >= shared || !only_adds_detail(narrow, wide, &extra) {
-        questions.insert(0, Question::new(narrow.text, Relation::Implies, wide.text));
+        questions.push(Question::new(narrow.text, Relation::MayImply, wide.text));
     }
     Some(questions)
 }
@@ -46,11 +47,8 @@ fn are_of_one_kind(a: &Reading<'_>, b: &Reading<'_>) -> bool {
     (moods.0 == moods.1 || is_worded_as_fact)
         && a.sentence.cues & marks == b.sentence.cues & marks
         && a.has_owner_of(b)
+        && are_equally_lasting(a, b)
         && denials(a).min(1) == denials(b).min(1)
-}
-
-fn is_among(terms: &[&Token], term: &Token) -> bool {
-    terms.iter().any(|other| other.span() == term.span())
 }
 
 /// "New York" is not York, "Portal 2" not Portal, and a brother-in-law no brother. Only where much else is the same
@@ -72,6 +70,7 @@ fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool
 fn only_adds_detail(narrow: &Reading<'_>, wide: &Reading<'_>, extra: &[&Token]) -> bool {
     let is_one_case = narrow.claim.mood == Mood::Event
         || narrow.sentence.cues.contains(Cues::ONGOING)
+        || is_caption(narrow)
         || content(narrow).next().is_some_and(|first| first.has(Marks::INDEFINITE) || first.kind == Kind::Number);
     let is_narrowed = matches!(narrow.claim.mood, Mood::Rule | Mood::Todo)
         || narrow.sentence.classes.contains(Class::CONDITION)
@@ -87,5 +86,19 @@ fn only_adds_detail(narrow: &Reading<'_>, wide: &Reading<'_>, extra: &[&Token]) 
     };
     let terms = &wide.sentence.terms;
     let subject = terms.iter().skip(1).position(is_verb).map_or(USUAL_SUBJECT, |verb| verb + 1);
-    is_one_case || words >= SPECIFIC_WORDS && !terms.iter().take(subject).any(|term| is_among(extra, term))
+    // "The charter names Ana as the chair" has more words than "Ana is the chair" only to say where that stands.
+    let is_reported = [narrow, wide].iter().all(|reading| reading.claim.holds == Holds::One)
+        && narrow.claim.value == wide.claim.value
+        && matches!(extra, [_, verb] if verb.is(Class::VERB) && verb.has(Marks::FRAME));
+    is_one_case
+        || is_reported
+        || words >= SPECIFIC_WORDS && !terms.iter().take(subject).any(|term| is_among(extra, term))
+}
+
+/// "Ferry waiting at the pier" has a participle for its verb.
+fn is_caption(reading: &Reading<'_>) -> bool {
+    let is_participle =
+        |[verb, next]: &[Token; 2]| verb.inflection == Inflection::Gerund && next.is(Class::PREPOSITION);
+    !reading.sentence.classes.contains(Class::COPULA)
+        && reading.sentence.head().array_windows().skip(1).any(is_participle)
 }

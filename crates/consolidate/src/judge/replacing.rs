@@ -2,14 +2,14 @@
 //!
 //! That two sentences contradict each other proves nothing: models say so of any two hobbies, ports or people. So the
 //! new value is put into the old sentence. If that then says just what the new sentence says, the two are about one
-//! thing, and the old one says nothing else. That the thing has only one value is for the rules' reading to show, or
+//! thing, and the old one says nothing else; and likewise the other way round. That the thing has only one value is for the rules' reading to show, or
 //! for a judge that can tell.
 
 use std::ops::Range;
 
-use dream_language::{Class, Cues, Holds, Marks, Token};
+use dream_language::{Class, Cues, Holds, Marks, Shape, Token};
 
-use super::wording::{LIMITS, are_rearranged, content, denials, is_specific, unshared};
+use super::wording::{LIMITS, are_equally_lasting, are_rearranged, content, denials, is_among, is_specific, unshared};
 use super::{Question, Relation};
 use crate::reading::Reading;
 
@@ -27,7 +27,8 @@ pub(super) fn proof(old: &Reading<'_>, new: &Reading<'_>, are_rivals: bool) -> O
     }
     let (lost, extra) = (unshared(old, new), unshared(new, old));
     let is_limited = lost.iter().chain(&extra).any(|term| term.is(LIMITS));
-    if old.claim.slot == new.claim.slot || !old.has_owner_of(new) || is_limited {
+    // On one slot, the rules have had their say.
+    if old.claim.slot == new.claim.slot || !old.has_owner_of(new) || is_limited || !are_equally_lasting(old, new) {
         return None;
     }
     let values = value(old, &lost).zip(value(new, &extra));
@@ -38,15 +39,19 @@ pub(super) fn proof(old: &Reading<'_>, new: &Reading<'_>, are_rivals: bool) -> O
     if names_another(old, &lost, &was) || names_another(new, &extra, &is) || lost.len() == content(old).count() {
         return None;
     }
-    if values.is_some() && denials(old) + denials(new) == 0 && holds_one(old, new, &lost, &extra) {
-        let updated = [&old.text[..was.start], &new.text[is], &old.text[was.end..]].concat();
-        return Some(vec![
-            Question::new(&updated, Relation::Implies, new.text),
-            Question::new(new.text, Relation::Implies, &updated),
-            Question::new(new.text, Relation::Contradicts, old.text),
-        ]);
+    // The old town may lie in the new country.
+    let may_contain = new.claim.shape == Shape::Region && old.claim.shape != Shape::Region;
+    if values.is_some() && denials(old) + denials(new) == 0 && !may_contain && holds_one(old, new, &lost, &extra) {
+        let updated = [&old.text[..was.start], &new.text[is.clone()], &old.text[was.end..]].concat();
+        let backdated = [&new.text[..is.start], &old.text[was], &new.text[is.end..]].concat();
+        let implications =
+            [(&*updated, new.text), (new.text, &updated), (&backdated, old.text), (old.text, &backdated)];
+        let implications = implications.into_iter().filter(|(premise, hypothesis)| premise != hypothesis);
+        let implications =
+            implications.map(|(premise, hypothesis)| Question::new(premise, Relation::Implies, hypothesis));
+        return Some(implications.chain(both_ways(Relation::Contradicts)).collect());
     }
-    let opens_alike = content(old).next().is_some_and(|first| !lost.iter().any(|term| term.span() == first.span()));
+    let opens_alike = content(old).next().is_some_and(|first| !is_among(&lost, first));
     (opens_alike && !are_rearranged(old, new)).then(|| both_ways(Relation::Excludes))
 }
 
@@ -68,7 +73,7 @@ fn value(reading: &Reading<'_>, unshared: &[&Token]) -> Option<Range<usize>> {
     let is_marked = unshared.iter().any(|term| term.has(Marks::VALUE));
     let is_value = |term: &&Token| match is_marked {
         true => term.has(Marks::VALUE),
-        false => is_specific(term, reading) && unshared.iter().any(|own| own.span() == term.span()),
+        false => is_among(unshared, term) && is_specific(term, reading),
     };
     let spans = content(reading).filter(is_value).map(Token::span);
     let whole = spans.reduce(|whole, span| whole.start.min(span.start)..whole.end.max(span.end))?;

@@ -1,6 +1,6 @@
 //! What models are known to overlook in two sentences, read from their tokens.
 
-use dream_language::{Class, Kind, Marks, Token};
+use dream_language::{Class, Cues, Inflection, Kind, Marks, Token};
 
 use crate::reading::{Reading, is_same_word};
 
@@ -18,7 +18,7 @@ const MIN_TITLE_LETTERS: usize = 5;
 /// A word that moves past this many others has come to describe something else.
 const FAR: usize = 3;
 /// A word of this many letters with an ending is the same word: "grassy".
-const MIN_STEM: usize = 5;
+const MIN_STEM: usize = 4;
 
 /// The content words of the whole sentence.
 pub(super) fn content<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = &'a Token> + Clone {
@@ -27,15 +27,21 @@ pub(super) fn content<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = &'a 
 
 /// The content words of `own` that `other` lacks.
 pub(super) fn unshared<'a>(own: &'a Reading<'_>, other: &Reading<'_>) -> Vec<&'a Token> {
-    let spelled = |term: &Token| &own.text[term.span()];
+    // Code may have lost its backticks, and an abbreviation its full stops.
+    let spelled = |term: &Token, reading: &Reading<'_>| match &reading.text[term.span()] {
+        text if text.chars().all(|letter| letter.is_uppercase() || letter == '.') => text.replace('.', ""),
+        text => text.to_owned(),
+    };
+    let theirs: Vec<_> = other.sentence.terms.iter().map(|term| (term, spelled(term, other))).collect();
     let is_shared = |term: &Token| {
-        other
-            .sentence
-            .terms
-            .iter()
-            .any(|theirs| is_same_word(term, theirs) || spelled(term) == &other.text[theirs.span()])
+        let spelling = spelled(term, own);
+        theirs.iter().any(|(other, other_spelling)| is_same_word(term, other) || spelling == *other_spelling)
     };
     content(own).filter(|term| !is_shared(term)).collect()
+}
+
+pub(super) fn is_among(terms: &[&Token], term: &Token) -> bool {
+    terms.iter().any(|other| other.span() == term.span())
 }
 
 /// Whether only the same token can say what this one says: it is a name, number, path, sign or piece of code.
@@ -53,6 +59,12 @@ pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
 fn is_title(reading: &Reading<'_>) -> bool {
     let words = || reading.text.split_whitespace().filter(|word| word.len() >= MIN_TITLE_LETTERS);
     words().count() >= MIN_TITLE_WORDS && words().all(|word| !word.starts_with(char::is_lowercase))
+}
+
+/// False where the rules read one as a fact that never changes and the other as one that can. Models take "was founded
+/// in" for "is based in".
+pub(super) fn are_equally_lasting(a: &Reading<'_>, b: &Reading<'_>) -> bool {
+    a.claim.pattern.and(b.claim.pattern).is_none() || !(a.claim.cues ^ b.claim.cues).contains(Cues::LASTING)
 }
 
 pub(super) fn denials(reading: &Reading<'_>) -> usize {
@@ -94,12 +106,14 @@ fn has_stray(places: &[usize]) -> bool {
     })
 }
 
-/// Whether two words differ in a letter or two, as "nitrate" and "nitrite" do. Models cut such words into the same pieces.
-pub(super) fn are_look_alikes(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|word| word.to_lowercase().chars().collect::<Vec<_>>());
+/// Whether two words differ in a letter or two, as "nitrate" and "nitrite" do, which models cut into the same pieces.
+/// Another ending on a known word only makes another part of speech.
+pub(super) fn are_look_alikes(words: [(&Token, &Reading<'_>); 2]) -> bool {
+    let [a, b] = words.map(|(term, reading)| reading.text[term.span()].to_lowercase().chars().collect::<Vec<_>>());
     let (shorter, longer) = (a.len().min(b.len()), a.len().max(b.len()));
     let start = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
     let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count().min(shorter - start);
-    let is_derived = start == shorter && shorter >= MIN_STEM;
+    let is_known = words.iter().any(|(term, _)| term.has(Marks::KNOWN) || term.inflection != Inflection::Base);
+    let is_derived = end == 0 && start >= MIN_STEM && (is_known || start == shorter);
     !is_derived && longer - (start + end) <= 2 && 2 * (start + end) > longer
 }

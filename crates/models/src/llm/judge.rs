@@ -113,7 +113,7 @@ impl Judge for LlmJudge {
         let pairs = questions.iter().map(|question| (&*question.premise, &*question.hypothesis));
         let answers = self.answers("compare notes", self.chat.instructions(), pairs, pace)?;
         let wanted = |question: &Question| match question.relation {
-            Relation::Implies => Answer::Follows,
+            Relation::Implies | Relation::MayImply => Answer::Follows,
             Relation::Contradicts | Relation::Excludes => Answer::Excludes,
         };
         Ok(questions.iter().zip(answers).map(|(question, answer)| answer == Some(wanted(question))).collect())

@@ -3,7 +3,7 @@
 use candle_core::{Device, Result, Tensor};
 use rayon::prelude::*;
 
-/// Below this cosine, two sentences are not asked about.
+/// Below this cosine, two sentences are not asked about. At 0.6, no more duplicates were found, and more mistakes made.
 const MIN_SIMILARITY: f32 = 0.7;
 /// How many neighbours of a sentence are proposed, which bounds the work in a store of look-alikes.
 const MOST_NEIGHBOURS: usize = 8;
