@@ -26,6 +26,7 @@ pub(crate) struct Words {
     pub scheduled_prepositions: Cues,
     history: Cues,
     history_alone: Cues,
+    pub boilerplate: Cues,
     pub explanations: Cues,
     pub record_fields: Cues,
     pub record_parts: Cues,

@@ -64,9 +64,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 
 fn due(auto: &Auto, mut schedule: Schedule, store: &Path) -> anyhow::Result<Due> {
     if schedule.were_found {
-        let real = store.canonicalize()?;
-        let mut known = super::stores::homes()?.all(&real).into_iter();
-        let same = known.find(|found| found.store.canonicalize().is_ok_and(|other| other == real));
+        let same = super::stores::known(&store.canonicalize()?)?;
         schedule.sessions = same.map_or(schedule.sessions, |found| found.sessions);
     }
     Ok(auto.due(&schedule, Utc::now())?)

@@ -148,6 +148,11 @@ pub fn find(command: &str) -> anyhow::Result<Found> {
     }
 }
 
+/// The store at this real path with its sessions, if it lies where an agent keeps one.
+pub fn known(store: &Path) -> anyhow::Result<Option<Found>> {
+    Ok(homes()?.all(store).into_iter().find(|found| found.store.canonicalize().is_ok_and(|real| real == store)))
+}
+
 /// What `dream run` reads and writes.
 pub struct Places {
     pub store: PathBuf,
@@ -164,9 +169,7 @@ pub fn complete(store: Option<PathBuf>, sessions: Vec<PathBuf>, out: Option<Path
         (None, _) => find("run")?,
         (Some(store), None) => {
             let real = store.canonicalize().with_context(|| format!("cannot read {}", store.display()))?;
-            let mut known = homes()?.all(&real).into_iter();
-            let known = known.find(|found| found.store.canonicalize().is_ok_and(|other| other == real));
-            known.unwrap_or(Found { agent: "", store: real, project: None, sessions: Vec::new() })
+            known(&real)?.unwrap_or(Found { agent: "", store: real, project: None, sessions: Vec::new() })
         }
     };
     let sessions = if sessions.is_empty() {

@@ -100,6 +100,13 @@ impl Schema {
         Record { content: field(Purpose::Content), id: field(Purpose::Id), time: field(Purpose::Time), scope }
     }
 
+    /// The raw id of a record that is known to be sound. It nearly always comes first.
+    pub fn id<'a>(&self, json: &'a str) -> Option<&'a str> {
+        let (best, _) = self.0.iter().find(|(_, purpose)| *purpose == Purpose::Id)?;
+        let first = object::first_member(json, best).filter(|raw| !is_absent(raw));
+        first.or_else(|| Some(self.read(json).ok()?.id?.raw))
+    }
+
     pub fn read<'a>(&self, json: &'a str) -> serde_json::Result<Record<'a>> {
         let mut record = Record::default();
         self.read_into(&mut record, json, "")?;
@@ -109,7 +116,7 @@ impl Schema {
 
     fn read_into<'a>(&self, record: &mut Record<'a>, json: &'a str, prefix: &str) -> serde_json::Result<()> {
         for_each_member(json, |key, raw| {
-            if matches!(raw, "null" | "\"\"") {
+            if is_absent(raw) {
                 return;
             }
             let nested;
@@ -157,4 +164,8 @@ impl<'a> Record<'a> {
             *slot = Some(field);
         }
     }
+}
+
+fn is_absent(raw: &str) -> bool {
+    matches!(raw, "null" | "\"\"")
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::Fault;
@@ -31,6 +31,12 @@ pub(super) fn for_each_member<'a>(json: &'a str, visit: impl FnMut(&'a str, &'a 
     let mut reader = serde_json::Deserializer::from_str(json);
     reader.deserialize_map(Members(visit))?;
     reader.end()
+}
+
+/// The raw value of the object's first member, if that has this key. The rest is not read.
+pub(super) fn first_member<'a>(json: &'a str, key: &str) -> Option<&'a str> {
+    let inside = json.trim_start().strip_prefix("{\"")?.strip_prefix(key)?.strip_prefix("\":")?;
+    <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(inside)).ok().map(RawValue::get)
 }
 
 /// The keys and raw values of an object.

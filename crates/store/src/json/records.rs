@@ -99,7 +99,7 @@ impl<'a> Records<'a> {
     }
 
     pub fn id(&self, entry: &Entry<'_>) -> Option<String> {
-        self.record(&entry.span).id.map(|id| object::scalar(id.raw).into_owned())
+        self.schema.id(&self.text[entry.span.clone()]).map(|id| object::scalar(id).into_owned())
     }
 
     /// A record of this scope if there is one, or else any.
@@ -111,10 +111,10 @@ impl<'a> Records<'a> {
     pub fn new_id(&self, scope: &str, text: &str) -> String {
         let ids = self.ids.get_or_init(|| {
             let objects = self.container.objects(self.text).into_par_iter();
-            let ids = objects.filter_map(|(span, _)| self.record(&span).id).map(|id| object::scalar(id.raw));
+            let ids = objects.filter_map(|(span, _)| self.schema.id(&self.text[span])).map(object::scalar);
             ids.filter(|id| id.starts_with(ID_MARK)).map(Cow::into_owned).collect()
         });
-        let like = self.sample(scope).and_then(|json| self.schema.read(json).ok()?.id).map_or("\"\"", |id| id.raw);
+        let like = self.sample(scope).and_then(|json| self.schema.id(json)).unwrap_or_default();
         let digest = Sha256::new().chain_update(scope).chain_update([0]).chain_update(text).finalize();
         let digests = std::iter::successors(Some(digest), |digest| Some(Sha256::digest(digest)));
         let mut candidates = digests.map(|digest| shape_id(&digest, like));

@@ -73,6 +73,10 @@ impl<'a> Collector<'a> {
                 if let Some(dating) = self.dater.line(words).filter(|_| !words.trim_end().contains('\n')) {
                     datings.push(dating);
                     block.usage = Use::Kept;
+                } else if let Some(stamp) = self.dater.leading(block.words.clone())
+                    && WORDS.boilerplate.contains(Folded::new(&self.text[stamp.rest]).as_str())
+                {
+                    block.usage = Use::Kept;
                 }
             }
         }
