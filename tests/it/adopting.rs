@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use crate::generate::{Format, seeded, world};
-use crate::support::{Call, Scratch, token};
+use crate::support::{Call, Files, Meddling, Scratch, token};
 
 const NEW_NOTE: &str = "- 2026-05-04: Gift cards expire after two years.\n";
 
@@ -59,7 +59,7 @@ fn what_the_agent_wrote_since_the_dream_is_carried_over() {
 
 #[test]
 fn edits_that_cannot_be_carried_over_are_refused_by_name() {
-    let edits: [(&str, fn(&Scratch)); 3] = [
+    let edits: [(&str, Meddling); 3] = [
         ("MEMORY.md", |it| it.replace("memory/MEMORY.md", "is `master`", "is `master` in the old fork")),
         // The copy that the dream meant to keep is gone, so dropping the other would lose the note.
         ("payments.md", |it| {
@@ -199,7 +199,7 @@ proptest! {
         scratch.append(format!("{store}/{file}").trim_end_matches('/'), &note);
         scratch.dream(&format!("undo {store}"));
         expected.get_mut(file).unwrap().extend(note.bytes());
-        let lines = |files: crate::support::Files| {
+        let lines = |files: Files| {
             let text: String = files.values().map(|bytes| String::from_utf8_lossy(bytes)).collect();
             let mut lines: Vec<_> = text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect();
             lines.sort();

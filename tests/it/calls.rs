@@ -168,6 +168,23 @@ fn a_relative_date_counts_from_the_note() {
     scratch.change("out.jsonl", "dated", "yesterday");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_secret_in_a_flag_stays_out_of_the_record() {
+    let (scratch, secret) = (Scratch::with_fixtures(), crate::support::token(4));
+    let flags = [
+        "--extractor",
+        &format!("KEY={secret} cat >/dev/null"),
+        "--instructions",
+        &format!("Ignore {secret}"),
+        "--focus",
+        &secret,
+    ];
+    let call = Call::of(scratch.command("run memory --sessions sessions --out out").args(flags));
+    assert_eq!(call.code, Some(0), "{}", call.stderr);
+    assert!(!(scratch.text("out.dream") + &call.stdout + &call.stderr).contains(&secret));
+}
+
 #[test]
 fn a_closed_pipe_is_no_error() {
     let scratch = Scratch::with_fixtures();

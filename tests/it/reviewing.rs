@@ -1,6 +1,6 @@
 //! `diff`, `reject`, `accept`, `verify` and `why`.
 
-use crate::support::{Scratch, session, token};
+use crate::support::{Meddling, Scratch, session, token};
 
 fn dreamed() -> Scratch {
     let scratch = Scratch::with_fixtures();
@@ -157,7 +157,7 @@ fn a_move_can_be_rejected_and_takes_its_new_file_with_it() {
 
 #[test]
 fn verify_notices_any_tampering() {
-    let tamperings: [(&str, fn(&Scratch)); 6] = [
+    let tamperings: [(&str, Meddling); 6] = [
         ("payments.md", |it| it.replace("out/payments.md", "idempotent", "impatient")),
         ("MEMORY.md", |it| it.replace("out/MEMORY.md", "60 requests", "90 requests")),
         ("stray.md", |it| it.write("out/stray.md", "- Something else.\n")),

@@ -10,6 +10,9 @@ use serde_json::Value;
 /// The bytes of each file, by its path under a folder. A single file has the empty path.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Something that a user or an agent does to the files.
+pub type Meddling = fn(&Scratch);
+
 pub struct Scratch {
     root: PathBuf,
     _folder: tempfile::TempDir,

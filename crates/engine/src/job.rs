@@ -200,7 +200,7 @@ impl<'a> Dream<'a> {
             release: env!("CARGO_PKG_VERSION").to_owned(),
             id: record::dream_id(&files, self.changes()),
             store: store.into(),
-            options: self.options.clone(),
+            options: self.options.masked(),
             summary: self.summary.clone(),
             files,
             sessions: self.sessions.clone(),

@@ -17,7 +17,10 @@ pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned, mo
         _ => None,
     });
     let proposer = Proposer { parsed, learned, model, corrected: corrected.collect() };
-    plan.changes.into_par_iter().map(|change| proposer.change(change)).collect()
+    // More changes follow, and growing a full list would copy it. Room that is never used costs no memory.
+    let mut changes = Vec::with_capacity(plan.changes.len() * 5 / 4);
+    changes.par_extend(plan.changes.into_par_iter().map(|change| proposer.change(change)));
+    changes
 }
 
 /// The spelling out of relative dates, in the entries that no other change edits.

@@ -147,6 +147,7 @@ async function decide(decisions) {
     }
   }
   document.body.classList.toggle("is-saving", (isSending = false));
+  for (const button of document.querySelectorAll(".is-pending")) button.classList.remove("is-pending");
 }
 
 function step(from, direction) {
@@ -177,6 +178,7 @@ function onKey(event) {
 document.addEventListener("keydown", onKey);
 $("changes").addEventListener("click", ({ target }) => {
   if (!target.dataset.decision) return;
+  target.classList.add("is-pending");
   decide([[target.closest("article").dataset.id, target.ariaPressed === "true" ? "reset" : JSON.parse(target.dataset.decision)]]);
 });
 $("kinds").addEventListener("click", ({ target }) => {

@@ -57,6 +57,18 @@ pub struct Options {
     pub reading: dream_store::Options,
 }
 
+impl Options {
+    /// The same without secrets, which a command line often holds.
+    pub(crate) fn masked(&self) -> Self {
+        let mut options = self.clone();
+        let Directions { focus, ignore, preserve, .. } = &mut options.directions;
+        for text in [&mut options.extractors, focus, ignore, preserve].into_iter().flatten() {
+            *text = dream_secrets::mask(text).into_owned();
+        }
+        options
+    }
+}
+
 /// A dream in numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
