@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::block::{Block, Kind, Use};
 use super::dating::{Dater, Dating};
+use super::wording;
 use crate::dates::DAY;
 use crate::format::{Interner, Notes};
 use crate::words::{Folded, WORDS};
@@ -14,6 +15,9 @@ use crate::{Context, ContextId, Document, Entry, Form, Shape, Time, TimeSource, 
 
 /// Every context copies its labels, so a longer one is cut, and told apart by a hash.
 const LONGEST_LABEL: usize = 400;
+
+/// More fields in a row than this are notes, even under a "last updated" line.
+const LONGEST_LETTERHEAD: usize = 4;
 
 /// What a block hands down to those in it.
 #[derive(Clone, Copy)]
@@ -80,6 +84,7 @@ impl<'a> Collector<'a> {
                 }
             }
         }
+        self.keep_letterheads(blocks);
         for dating in &datings {
             if let Dating::Written(time) = dating {
                 setting.time = setting.time.refined(*time);
@@ -89,6 +94,21 @@ impl<'a> Collector<'a> {
         self.blocks(blocks, setting, &mut None);
         let bounds = datings.into_iter().filter(|dating| !matches!(dating, Dating::Written(_)));
         self.bounds.extend(bounds.map(|dating| (first..self.entries.len(), dating)));
+    }
+
+    /// Fields such as `Version:` that run on from a "last updated" line describe the file, and are no notes.
+    fn keep_letterheads(&self, blocks: &mut [Block]) {
+        let words = |block: &Block| &self.text[block.words.clone()];
+        let is_field = |block: &Block| block.kind == Kind::Paragraph && wording::field_name(words(block)).is_some();
+        let is_bound = |block: &Block| {
+            block.usage == Use::Kept
+                && matches!(self.dater.line(words(block)), Some(Dating::NotAfter(_) | Dating::NotBefore(_)))
+        };
+        for run in blocks.chunk_by_mut(|a, b| a.span.end == b.span.start && is_field(a) && is_field(b)) {
+            if (2..=LONGEST_LETTERHEAD).contains(&run.len()) && run.iter().any(is_bound) {
+                run.iter_mut().for_each(|block| block.usage = Use::Kept);
+            }
+        }
     }
 
     /// Collects blocks that share a context, which is only made if one of them is a note.

@@ -47,6 +47,7 @@ fn a_label_right_under_an_item_begins_the_next_list() {
 fn code_quotes_frontmatter_and_struck_text_are_no_notes() {
     reads("---\nname: a: b\n---\n```\n# x\n- y\n```\n> quoted\n\n- ~~gone~~\n-\n- ***\n\n<!-- c -->\n", &[]);
     reads("2026-01-05 13:41:41 - Log of updates made.\n", &[]);
+    reads("**Last updated:** 2026-01-05\n**Version:** 2\n", &[]);
     reads("---\n\nA note between breaks.\n\n---\n", &["Paragraph[] A note between breaks."]);
 }
 
