@@ -121,6 +121,17 @@ fn a_dream_is_adopted_once_and_then_closed_to_review() {
 }
 
 #[test]
+fn a_store_that_is_reset_by_other_means_can_adopt_the_same_changes_again() {
+    let scratch = Scratch::with_fixtures();
+    for out in ["first", "second"] {
+        scratch.copy_in("fixtures/memory", "memory");
+        scratch.dream(&format!("run memory --out {out}"));
+        scratch.dream(&format!("adopt {out}"));
+        assert_eq!(scratch.files("memory"), scratch.files(out));
+    }
+}
+
+#[test]
 fn an_edited_output_and_a_moved_store_each_take_a_flag() {
     let scratch = dreamed();
     scratch.replace("out/deploying.md", "Sunday night", "Sunday at 23:00");

@@ -1,5 +1,7 @@
 //! `dream run` as a command: what it prints, and how it refuses.
 
+use std::process::Stdio;
+
 use crate::support::{Call, Scratch, session};
 
 const RECORD: &str = r#"{"id":"a","content":"Deploys need two approvals.","updated_at":"2026-03-01T09:00:00Z"}"#;
@@ -98,6 +100,18 @@ fn a_record_without_its_output_is_replaced_but_a_history_is_not() {
     scratch.dream("adopt out");
     std::fs::remove_dir_all(scratch.path("memory")).unwrap();
     scratch.exits(2, "run out --out memory").says("memory.dream is in the way");
+}
+
+#[test]
+fn of_two_runs_to_one_place_one_wins_whole() {
+    let scratch = Scratch::with_fixtures();
+    let start = |arguments| scratch.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let runs = ["run memory --out out --preserve Node", "run memory --out out --preserve branch"].map(start);
+    let mut codes = runs.map(|mut run| run.wait().unwrap().code());
+    codes.sort();
+    assert_eq!(codes, [Some(0), Some(2)]);
+    scratch.dream("verify out");
+    assert_eq!(scratch.names(), ["memory", "out", "out.dream", "sessions"]);
 }
 
 #[test]

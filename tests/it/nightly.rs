@@ -81,6 +81,15 @@ fn without_sessions_it_is_due_when_the_store_changes() {
 }
 
 #[test]
+fn the_dream_after_an_undo_is_not_taken_for_the_one_that_was_undone() {
+    let scratch = Scratch::with_fixtures();
+    scratch.dream("auto memory --every 0s --adopt");
+    scratch.dream("undo memory");
+    scratch.dream("auto memory --every 0s");
+    assert!(status(&scratch)["waiting"].is_object());
+}
+
+#[test]
 fn a_failure_shows_in_the_status_until_a_dream_succeeds() {
     let scratch = Scratch::with_fixtures();
     scratch.write("memory/broken.md", b"- caf\xe9\n");

@@ -198,7 +198,7 @@ impl<'a> Dream<'a> {
         Manifest {
             version: record::VERSION,
             release: env!("CARGO_PKG_VERSION").to_owned(),
-            id: record::dream_id(&files, self.changes()),
+            id: record::dream_id(&files, self.changes(), &self.ledger),
             store: store.into(),
             options: self.options.masked(),
             summary: self.summary.clone(),

@@ -1,7 +1,8 @@
 //! A dream from disk to disk.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use dream_store::{Fields, LayoutName, Staged, Store};
 
@@ -110,7 +111,7 @@ fn write(
 
     job.enter(Stage::Publishing)?;
     // Two runs to one place must not end with the record of one beside the output of the other.
-    let _turn = File::open(parent).and_then(|folder| folder.lock().map(|()| folder));
+    let _turn = take_turn(parent);
     check_free(out, &record)?;
     disk::if_present(fs::remove_dir_all(&record)).map_err(Error::io("replace", &record))?;
     staged_record.publish()?;
@@ -119,6 +120,21 @@ fn write(
         return Err(error.into());
     }
     Ok(manifest)
+}
+
+/// Locks a folder, if that can be done soon. It is not ours, so another program may hold its lock for good.
+fn take_turn(folder: &Path) -> Option<File> {
+    const PAUSE: Duration = Duration::from_millis(5);
+    const TRIES: usize = 400;
+
+    let folder = File::open(folder).ok()?;
+    for _ in 0..TRIES {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
+            _ => break,
+        }
+    }
+    Some(folder)
 }
 
 fn check_apart(store: &Path, out: &Path) -> Result<(), Error> {

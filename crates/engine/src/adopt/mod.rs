@@ -90,7 +90,7 @@ pub fn adopt(out: &Path, how: Adopting<'_>, now: DateTime<Utc>) -> Result<Swappe
         }
         record::write_json(&kept.join(LEDGER), &ledger)
     })?;
-    let next_ledger = Ledger::read(&record.folder)?.with_rejections_of(&ledger).with_lessons_of(&ledger);
+    let next_ledger = Ledger::read(&record.folder)?.replacing(&ledger).with_lessons_of(&ledger);
     swap.put(&folder.join(LEDGER), &record::to_json(&next_ledger))?;
     swap.put(&adoption.path(), &record::to_json(&adoption))?;
     swap.commit()?;
@@ -166,7 +166,7 @@ pub fn undo(store: &Path, how: Undoing, now: DateTime<Utc>) -> Result<Swapped, E
         carry::carry(&current, wishes.collect::<Result<_, Error>>()?, care, &record.manifest.options.reading)?;
     result.leave_out_what_stays(&current);
 
-    let mut ledger = Ledger::read(&adoption.folder)?.with_rejections_of(&Ledger::read(&folder)?);
+    let mut ledger = Ledger::read(&adoption.folder)?.replacing(&Ledger::read(&folder)?);
     if how.reject {
         ledger.reject(record.changes()?.iter().filter(|change| change.kind != Kind::Conflict));
     }

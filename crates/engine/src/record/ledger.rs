@@ -19,6 +19,8 @@ use crate::Error;
 #[serde(default)]
 pub struct Ledger {
     version: u32,
+    /// How many dreams the store has had. It tells a dream from an earlier one of the very same files.
+    pub(super) generation: u64,
     /// The times of notes whose file does not tell them: those dated by git, learned, or said again later.
     times: BTreeMap<Id, When>,
     /// The notes that were learned. One that is missing from the store was deleted by the user.
@@ -34,7 +36,7 @@ pub struct Ledger {
 impl Default for Ledger {
     fn default() -> Self {
         let (times, learned, considered, rejected, retired) = Default::default();
-        Self { version: VERSION, times, learned, considered, rejected, retired }
+        Self { version: VERSION, generation: 0, times, learned, considered, rejected, retired }
     }
 }
 
@@ -46,6 +48,7 @@ impl Ledger {
 
     /// Starts the ledger of a new dream, which remembers the times that a copy of the store would lose.
     pub(crate) fn begin(&mut self, memory: &mut Memory<'_>) {
+        self.generation = self.generation.wrapping_add(1);
         // The user did not delete these, so they may be learned anew if they become true again.
         for key in std::mem::take(&mut self.retired) {
             self.times.remove(&key);
@@ -169,8 +172,9 @@ impl Ledger {
         self
     }
 
-    /// This ledger, and what the user has rejected in another.
-    pub(crate) fn with_rejections_of(mut self, other: &Self) -> Self {
+    /// This ledger as it takes another's place. What the user has rejected stays rejected, and no dream is uncounted.
+    pub(crate) fn replacing(mut self, other: &Self) -> Self {
+        self.generation = self.generation.max(other.generation);
         self.rejected.extend(&other.rejected);
         self
     }

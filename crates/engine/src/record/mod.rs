@@ -61,9 +61,9 @@ pub(crate) fn is_leftover(folder: &Path) -> bool {
 }
 
 /// Tells one dream of a store from another.
-pub(crate) fn dream_id(files: &[InputFile], changes: &[Change<'_>]) -> Id {
+pub(crate) fn dream_id(files: &[InputFile], changes: &[Change<'_>], ledger: &Ledger) -> Id {
     let files = files.iter().map(|file| Id::of(&[file.path.as_bytes(), file.blake3.as_bytes()]));
-    Id::of(&[&Id::sum(files), &Id::sum(changes.iter().map(|change| change.id))])
+    Id::of(&[&Id::sum(files), &Id::sum(changes.iter().map(|change| change.id)), &ledger.generation.to_le_bytes()])
 }
 
 /// Makes a store's `.dream` folder, unless it has one.
