@@ -130,6 +130,30 @@ fn a_lesson_is_taken_only_if_its_lines_bear_it_out() {
 }
 
 #[test]
+fn a_fix_must_name_the_command_that_worked() {
+    let call = |id, command: &str, output, is_error| {
+        let function = json!({"name": "bash", "arguments": json!({"command": command}).to_string()});
+        let request =
+            json!({"role": "assistant", "tool_calls": [{"id": id, "type": "function", "function": function}]});
+        format!("{request}\n{}\n", json!({"role": "tool", "tool_call_id": id, "content": output, "is_error": is_error}))
+    };
+    let calls =
+        call("a", "make site", "stale lock; run unlocker to clear it", true) + &call("b", "make clean", "", false);
+    for (note, is_taken) in [
+        ("If `make site` failed on a stale lock, run `make clean`.", true),
+        ("If `make site` failed on a stale lock, run unlocker.", false),
+    ] {
+        let evidence = json!([{"line": 2, "quote": "stale lock"}, {"line": 3, "quote": "make clean"}]);
+        let lessons = json!({"lessons": [{"evidence": evidence, "kind": "fix", "note": note}]});
+        let endpoint = Endpoint::start(move |_| Some(Reply::saying(&lessons.to_string(), "stop")));
+        let scratch = with_notes(&[]);
+        scratch.write("chat.jsonl", session("2026-03-04", "Build the site.") + &calls);
+        scratch.dream(&format!("{} --sessions chat.jsonl", run(&endpoint)));
+        assert_eq!(contents(&scratch, "out.jsonl").iter().any(|content| content == note), is_taken, "{note}");
+    }
+}
+
+#[test]
 fn the_model_gets_the_instructions_and_a_digest_but_no_secret_or_pasted_text() {
     let (scratch, endpoint, secret) = (with_notes(&[]), always("neither"), token(5));
     scratch.write("chat.jsonl", session("2026-03-04", &format!("Deploy with {secret} please.\n```\npasted log\n```")));

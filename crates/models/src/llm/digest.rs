@@ -9,6 +9,7 @@ const LONGEST_EXCERPT: usize = 200;
 const MOST_FAILURES: usize = 12;
 /// Bytes of lines in one request, which with the prompt and the reply fits a context of 4,096 tokens.
 const PAGE: usize = 4500;
+const WORKED: &str = "then this worked: ";
 
 /// One line of a digest, which is also what a lesson cites.
 pub(super) type Line = Evidence;
@@ -37,7 +38,7 @@ pub(super) fn lines(session: &Session) -> Vec<Line> {
             }
             Body::Call(Call { command: Some(command), outcome: Outcome::Succeeded, .. }) if is_broken => {
                 is_broken = false;
-                lines.push(line(event, &format!("`{}` succeeded", start_of(command))));
+                lines.push(line(event, &format!("{WORKED}{}", start_of(command))));
             }
             _ => {}
         }
@@ -48,6 +49,11 @@ pub(super) fn lines(session: &Session) -> Vec<Line> {
 
 pub(super) fn is_spoken(line: &Line) -> bool {
     matches!(line.witness, Witness::Person(_))
+}
+
+/// The command of a line that tells of one that worked.
+pub(super) fn remedy(line: &Line) -> Option<&str> {
+    line.quote.strip_prefix(WORKED).filter(|_| line.witness == Witness::Tool)
 }
 
 fn start_of(text: &str) -> &str {

@@ -98,17 +98,20 @@ fn insight(lesson: &Lesson, page: &[Line]) -> Insight {
     // One invented citation spoils the rest.
     let mut evidence: Vec<_> = lesson.evidence.iter().map(cited).collect::<Option<_>>().unwrap_or_default();
     evidence.dedup();
-    if !kind.is_some_and(|kind| is_borne_out(&lesson.note, kind, &evidence)) {
+    // Of a tool's output, only the command that worked is advice. The rest may say anything.
+    let is_remedy = kind == Some(InsightKind::Fix)
+        && evidence.iter().filter_map(digest::remedy).any(|command| lesson.note.contains(command));
+    evidence.retain(|line| if is_remedy { line.witness == Witness::Tool } else { digest::is_spoken(line) });
+    if kind.is_none() || !is_borne_out(&lesson.note, &evidence) {
         evidence.clear();
     }
     Insight::new(kind.unwrap_or(InsightKind::Fact), &lesson.note, evidence)
 }
 
 /// Whether the note keeps to its lines: their names and numbers, most of their words, their "not", "if" and whose.
-fn is_borne_out(note: &str, kind: InsightKind, evidence: &[Line]) -> bool {
-    let vouches = |line: &&Line| digest::is_spoken(line) || kind == InsightKind::Fix && line.witness == Witness::Tool;
+fn is_borne_out(note: &str, evidence: &[Line]) -> bool {
     let mut reader = Reader::default();
-    let mut said: Vec<_> = evidence.iter().filter(vouches).flat_map(|line| reader.sentences(&line.quote)).collect();
+    let mut said: Vec<_> = evidence.iter().flat_map(|line| reader.sentences(&line.quote)).collect();
     said.retain(|sentence| sentence.mood != Mood::Question);
     let written = reader.sentences(note);
     let (said, written) = (words(&said), words(&written));
@@ -125,7 +128,8 @@ fn is_borne_out(note: &str, kind: InsightKind, evidence: &[Line]) -> bool {
     let is_denied = |words: &[&Token]| words.iter().any(|word| word.has(Marks::NEGATED | Marks::FORMER));
     let drops_a_limit =
         said.iter().any(|word| word.is(Class::HEDGE | Class::PERSON | Class::CONDITION) && !is_in(&written, word));
-    keeps_to_them && (kind == InsightKind::Fix || is_denied(&said) == is_denied(&written) && !drops_a_limit)
+    keeps_to_them
+        && (!evidence.iter().any(digest::is_spoken) || is_denied(&said) == is_denied(&written) && !drops_a_limit)
 }
 
 /// The content words, but for those that stand for the person or the project.
