@@ -19,6 +19,7 @@ pub(super) struct Catalog {
     pub probes: List,
     pub routine: List,
     pub transparent: List,
+    pub complete: List,
     pub interpreters: List,
     pub runners: List,
     pub conventional: List,
@@ -36,4 +37,11 @@ pub(super) struct ErrorLines {
     pub signs: List,
     pub wrappers: List,
     pub passing: List,
+}
+
+impl Catalog {
+    /// Whether the word is a usual name for a task.
+    pub fn is_target(&self, word: &str) -> bool {
+        self.conventional.has(word) || self.purposes.values().any(|words| words.has(word))
+    }
 }

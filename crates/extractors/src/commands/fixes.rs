@@ -90,8 +90,9 @@ fn recovery(session: &Session, runs: &[Run<'_>], position: usize) -> Option<Reco
             remedies.push(remedy(run, Change::Edited(name.to_owned()), None, path));
         }
         for step in steps.iter().filter(|step| !first.steps.contains(step) && !step.is_probe()) {
-            let change =
-                step.exports().map_or_else(|| Change::Ran(step.text()), |variables| Change::Added(variables.to_vec()));
+            let change = step
+                .exports()
+                .map_or_else(|| Change::Ran(step.lasting_text()), |variables| Change::Added(variables.to_vec()));
             remedies.push(remedy(run, change, Some(step), &step.text()));
         }
     }
@@ -157,7 +158,7 @@ fn fix(cure: &[&Change], cured: &[&Recovery], objections: &Objections, language:
         let command = generalize(&steps.iter().map(|step| &step.words[..]).collect::<Vec<_>>());
         let export = steps.iter().find(|step| step.exports().is_some()).map(|step| step.text());
         let (wording, object, essential) = match change {
-            Change::Ran(text) => ("run-first", text, text.clone()),
+            Change::Ran(text) => ("run-first", &command, text.clone()),
             Change::Added(words) => match &export {
                 Some(export) => ("run-first", export, words.join(" ")),
                 None => ("run-instead", &command, words.join(" ")),

@@ -3,15 +3,15 @@
 mod catalog;
 mod errors;
 mod fixes;
+mod objections;
 mod shell;
 mod workflows;
-
-use std::collections::BTreeSet;
 
 use dream_consolidate::{Extractor, ExtractorError, Learned};
 use dream_transcript::{Body, Call, Event, Outcome, Session, Speaker};
 use rustc_hash::FxHashMap;
 
+use self::objections::Objections;
 use self::shell::Step;
 use crate::phrases::Language;
 use crate::statements;
@@ -26,7 +26,8 @@ pub(crate) struct Commands;
 pub(crate) struct Work {
     recoveries: Vec<fixes::Recovery>,
     routine: workflows::Routine,
-    objections: Objections,
+    /// The words of each tool or command that the person rejected.
+    rejected: Vec<Vec<String>>,
     /// The language of the first prompt. A session with no person has none.
     language: Option<&'static Language>,
     /// A hash of the prompts, which the runs of a scheduled job share.
@@ -50,25 +51,6 @@ impl Run<'_> {
     }
 }
 
-/// The words of what people said not to run, a set for each time that they said so.
-#[derive(Default)]
-struct Objections(BTreeSet<Vec<String>>);
-
-impl Objections {
-    /// Whether an objection names the step: by its program, its whole name, or one of its settings.
-    fn forbid(&self, step: &Step) -> bool {
-        let name: Vec<_> = step.name.split(' ').collect();
-        self.0.iter().any(|words| {
-            let is_said = |word: &str| words.iter().any(|said| said.trim_start_matches("./") == word);
-            // "Don't run make clean" leaves `make test` alone; "don't use make" does not.
-            let is_whole_program = words.last().is_some_and(|last| last == name[0]);
-            is_whole_program
-                || name.iter().take(2).chain(name.last()).all(|word| is_said(word))
-                || step.words.iter().any(|word| word.len() > 2 && shell::is_setting(word) && is_said(word))
-        })
-    }
-}
-
 impl Extractor for Commands {
     type Observation = Work;
 
@@ -77,18 +59,17 @@ impl Extractor for Commands {
     }
 
     fn observe(&self, session: &Session) -> Result<Work, ExtractorError> {
-        let (mut runs, objections) = runs(session);
+        let (mut runs, rejected) = runs(session);
         let recoveries = fixes::recoveries(session, &mut runs);
         let language = session.prompts().next().map(|(_, prompt)| Language::of(&prompt.text));
         let asker = if language.is_some() { Speaker::Person } else { Speaker::Injected };
         let prompts = session.messages().filter(|(_, message)| message.speaker == asker);
         let job = prompts.map(|(_, prompt)| statements::template(&prompt.text)).reduce(dream_language::combine);
-        Ok(Work { recoveries, routine: workflows::Routine::of(session, &runs), objections, language, job })
+        Ok(Work { recoveries, routine: workflows::Routine::of(session, &runs), rejected, language, job })
     }
 
-    fn conclude(&self, mut sessions: Vec<Work>) -> Result<Learned, ExtractorError> {
-        let objections =
-            Objections(sessions.iter_mut().flat_map(|work| std::mem::take(&mut work.objections.0)).collect());
+    fn conclude(&self, sessions: Vec<Work>) -> Result<Learned, ExtractorError> {
+        let objections = Objections::new(sessions.iter().flat_map(|work| &work.rejected));
         let language = Language::commonest(sessions.iter().filter_map(|work| work.language));
         let recoveries: Vec<_> = sessions.iter().flat_map(|work| &work.recoveries).collect();
 
@@ -107,9 +88,9 @@ impl Extractor for Commands {
 }
 
 /// The session's runs, and what the person said against them.
-fn runs(session: &Session) -> (Vec<Run<'_>>, Objections) {
+fn runs(session: &Session) -> (Vec<Run<'_>>, Vec<Vec<String>>) {
     let mut runs: Vec<Run<'_>> = Vec::new();
-    let mut objections = Objections::default();
+    let mut rejected = Vec::new();
     let mut turn_start = 0;
     for event in &session.events {
         match &event.body {
@@ -124,13 +105,13 @@ fn runs(session: &Session) -> (Vec<Run<'_>>, Objections) {
                 if let Some(last) = runs[turn_start..].last_mut() {
                     last.rebuked |= dissent.rebukes;
                 }
-                objections.0.extend(dissent.rejected);
+                rejected.extend(dissent.rejected);
                 turn_start = runs.len();
             }
             Body::Message(_) | Body::Interruption => {}
         }
     }
-    (runs, objections)
+    (runs, rejected)
 }
 
 /// `text` as a Markdown code span.

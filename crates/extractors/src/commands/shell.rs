@@ -6,6 +6,8 @@ use super::catalog::CATALOG;
 const LONGEST_LINE: usize = 600;
 /// `npx prisma migrate dev` needs four words to be told from its siblings.
 const LONGEST_NAME: usize = 4;
+/// A port is shorter, and is part of the fix; a process id or a hash is not.
+const SHORTEST_ID: usize = 5;
 
 /// One command that does something.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +35,17 @@ impl Step {
     pub fn is_work(&self) -> bool {
         !self.is_probe()
             && (!self.is_routine() || self.words.iter().any(|word| word.starts_with("--") && is_setting(word)))
+    }
+
+    /// Its text without the ids and temporary paths that differ from one use to the next.
+    pub fn lasting_text(&self) -> String {
+        let is_id = |word: &str| {
+            word.len() >= SHORTEST_ID
+                && word.contains(char::is_numeric)
+                && word.chars().all(|part| part.is_ascii_hexdigit() || part == '-')
+        };
+        let lasting = self.words.iter().map(String::as_str).filter(|word| !is_id(word) && !word.starts_with("/tmp/"));
+        lasting.collect::<Vec<_>>().join(" ")
     }
 
     /// The variables that it sets for the commands after it.
@@ -158,7 +171,11 @@ fn name_of(words: &[&str]) -> Option<String> {
     let mut arguments = words.clone().peekable();
     while let Some(word) = arguments.next().filter(|_| name.len() < LONGEST_NAME) {
         let awaits_script = name.last().is_some_and(|last| CATALOG.interpreters.has(last));
+        // The word after a script is as often a value as a subcommand, so it must look like one.
+        let follows_script = name.last().is_some_and(|last| last.contains('.') && !last.ends_with('.'));
         match word {
+            _ if CATALOG.complete.has(&name.join(" ")) => break,
+            _ if follows_script && !word.contains(':') && !CATALOG.is_target(word) => break,
             "-c" | "-e" | "-" if awaits_script => return None,
             _ if awaits_script && word.starts_with("/tmp/") => return None,
             "-m" if awaits_script => name.push(word),

@@ -132,7 +132,7 @@ impl Subject {
 
     fn is_in(&self, theme: &str) -> bool {
         match (InsightKind::named(theme), self.kind) {
-            (Some(wanted), Some(kind)) => wanted == kind,
+            (Some(wanted), Some(kind)) if wanted == kind || kind != InsightKind::Fact => wanted == kind,
             _ => self.themes.iter().any(|own| *own == theme || THEMES.within[*own].has(theme)),
         }
     }

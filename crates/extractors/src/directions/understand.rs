@@ -60,7 +60,7 @@ fn lines(text: &str) -> Vec<String> {
     let mut lines = Vec::new();
     for line in text
         .trim_start_matches('\u{feff}')
-        .lines()
+        .split(['\n', '\r'])
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {

@@ -35,7 +35,7 @@ pub struct Spooled {
 
 #[derive(Debug, thiserror::Error)]
 enum HookError {
-    #[error("it ended with {status}{complaint}")]
+    #[error("it ended badly ({status}){complaint}")]
     Failed { status: ExitStatus, complaint: String },
     #[error("it did not finish within {0:?} and was stopped")]
     TimedOut(Duration),

@@ -1,8 +1,10 @@
 //! Runs a shell command within limits of time and output.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::process::{Child, Command};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::process::Command;
+#[cfg(unix)]
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use super::HookError;
@@ -18,13 +20,18 @@ const POLL_INTERVAL: Duration = Duration::from_millis(2);
 /// Its streams are unnamed files, not pipes, so a program that reads late, or leaves a child behind, blocks nothing.
 pub(super) fn run(command: &str, input: File, timeout: Duration) -> Result<Vec<u8>, HookError> {
     let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut child = shell(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
+    let group = Group::new()?;
+    let mut child =
+        group.shell(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
     let started = Instant::now();
     loop {
         let status = child.try_wait()?;
         let failure = match status {
             _ if output.metadata()?.len().max(errors.metadata()?.len()) > MOST_OUTPUT => HookError::TooMuchOutput,
-            Some(status) if status.success() => return Ok(last_bytes(output, MOST_OUTPUT)?),
+            Some(status) if status.success() => {
+                group.release();
+                return Ok(last_bytes(output, MOST_OUTPUT)?);
+            }
             Some(status) => {
                 let complaint = String::from_utf8_lossy(&last_bytes(errors, COMPLAINT_LENGTH)?).into_owned();
                 return Err(HookError::Failed { status, complaint: printable(&dream_secrets::mask(&complaint)) });
@@ -36,55 +43,85 @@ pub(super) fn run(command: &str, input: File, timeout: Duration) -> Result<Vec<u
             }
         };
         if status.is_none() {
-            kill(&mut child)?;
+            child.kill()?;
             child.wait()?;
         }
         return Err(failure);
     }
 }
 
-fn last_bytes(mut file: File, length: u64) -> std::io::Result<Vec<u8>> {
+fn last_bytes(mut file: File, length: u64) -> io::Result<Vec<u8>> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
     let mut bytes = Vec::new();
     file.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// Each line on a new, indented line, without the characters that steer a terminal.
+/// The text on one line after a colon, without the characters that steer a terminal.
 fn printable(text: &str) -> String {
-    text.trim()
-        .lines()
-        .flat_map(|line| "\n  ".chars().chain(line.chars().filter(|character| !character.is_control())))
-        .collect()
+    let words: Vec<_> = text
+        .split(|character: char| character.is_control() || character == ' ')
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() { String::new() } else { format!(": {}", words.join(" ")) }
+}
+
+/// A process group that is killed, with all that the hook started, unless it is released first.
+///
+/// Its leader waits on a pipe from this process, so the group also ends if this process is interrupted or killed.
+#[cfg(unix)]
+struct Group(Child);
+
+#[cfg(unix)]
+impl Group {
+    fn new() -> io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+
+        let mut leader = Command::new("sh");
+        leader.args(["-c", "read released || kill -s KILL 0"]).process_group(0);
+        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+
+    fn shell(&self, command: &str) -> Command {
+        use std::os::unix::process::CommandExt;
+
+        let mut shell = Command::new("sh");
+        shell.args(["-c", command]).process_group(self.0.id().cast_signed());
+        shell
+    }
+
+    /// Lets a server that the hook started live on.
+    fn release(mut self) {
+        // A leader that is gone kills nothing either.
+        let _ = self.0.stdin.as_mut().map(|pipe| io::Write::write_all(pipe, b"\n"));
+    }
 }
 
 #[cfg(unix)]
-fn shell(command: &str) -> Command {
-    use std::os::unix::process::CommandExt;
-
-    let mut shell = Command::new("sh");
-    // A group of its own lets a timeout end the programs that the shell started.
-    shell.arg("-c").arg(command).process_group(0);
-    shell
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Waiting closes the pipe first.
+        let _ = self.0.wait();
+    }
 }
 
-#[cfg(unix)]
-fn kill(child: &mut Child) -> std::io::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    kill_process_group(Pid::from_child(child), Signal::KILL).or_else(|_| child.kill())
-}
+/// Windows passes Ctrl-C on to children by itself.
+#[cfg(windows)]
+struct Group;
 
 #[cfg(windows)]
-fn shell(command: &str) -> Command {
-    use std::os::windows::process::CommandExt;
+impl Group {
+    fn new() -> io::Result<Self> {
+        Ok(Self)
+    }
 
-    let mut shell = Command::new("cmd");
-    shell.arg("/C").raw_arg(command);
-    shell
-}
+    fn shell(&self, command: &str) -> Command {
+        use std::os::windows::process::CommandExt;
 
-#[cfg(windows)]
-fn kill(child: &mut Child) -> std::io::Result<()> {
-    child.kill()
+        let mut shell = Command::new("cmd");
+        shell.arg("/C").raw_arg(command);
+        shell
+    }
+
+    fn release(self) {}
 }

@@ -124,7 +124,7 @@ impl<'a> Stretch<'a> {
         &self.passage.text[self.bytes()]
     }
 
-    /// The words on one line, with a capital and a full stop. The name of a tool keeps its lower case.
+    /// The words on one line, with a capital and a full stop. An unknown first word may be a tool's name, and keeps its case.
     pub fn as_sentence(self) -> String {
         let mut text = self.text().split_whitespace().collect::<Vec<_>>().join(" ");
         if text.matches("**").count() % 2 == 1 {
@@ -134,7 +134,6 @@ impl<'a> Stretch<'a> {
             .words()
             .first()
             .is_some_and(|first| self.language().knows(first.key) || !self.passage.text[first.span.clone()].is_ascii())
-            && !self.until(self.start + 1).has(Role::Technical)
         {
             text = crate::capitalized(&text);
         }

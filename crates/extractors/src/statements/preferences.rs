@@ -1,7 +1,7 @@
 //! Gathers the wordings of one wish, and keeps it if it was a rule once or a request often.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dream_consolidate::{Insight, InsightKind};
 use rustc_hash::FxHashMap;
@@ -104,10 +104,11 @@ pub(super) fn conclude(said: Vec<(Wish, Insight)>) -> Vec<Insight> {
 }
 
 fn preference(mut group: Vec<(Wish, Insight)>) -> Option<Insight> {
-    let sessions: BTreeSet<_> = group
-        .iter()
-        .map(|(wish, insight)| wish.opening.ok_or(insight.evidence.first().map(|evidence| &evidence.session)))
-        .collect();
+    let mut occasions = BTreeMap::new();
+    for (wish, insight) in &group {
+        occasions.entry(&insight.evidence.first()?.session).or_insert(wish.opening);
+    }
+    let sessions: BTreeSet<_> = occasions.into_iter().map(|(session, opening)| opening.ok_or(session)).collect();
     let needed = group.iter().map(|(wish, _)| wish.sessions_needed).min()?;
     if sessions.len() < needed {
         return None;

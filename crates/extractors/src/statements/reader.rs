@@ -169,7 +169,7 @@ impl Reader<'_> {
         if words.has(Role::Rule)
             || is_requirement
             || cues.standing && is_order
-            || cues.remember && is_order && words.has(Role::General)
+            || cues.remember && is_order && (words.has(Role::General) || words.has(Role::Request))
         {
             let is_for_this_task = self.is_specifying && (is_order || is_requirement) && !cues.is_explicit();
             return Some(if is_for_this_task { Verdict::Request } else { Verdict::Rule });

@@ -77,7 +77,7 @@ fn invented_citations_are_declined() {
 #[test]
 fn a_hook_that_fails_hangs_or_babbles_fails_the_run() {
     let failures = [
-        (run("echo out of $((1 + 1)) inks >&2; exit 3", Hook::DEFAULT_TIMEOUT), "exit status: 3\n  out of 2 inks"),
+        (run("echo out of $((1 + 1)) inks >&2; exit 3", Hook::DEFAULT_TIMEOUT), "exit status: 3): out of 2 inks"),
         (run("sleep 600 & wait", Duration::from_millis(50)), "did not finish within 50ms"),
         (run("yes", Hook::DEFAULT_TIMEOUT), "more than 64 MiB"),
         (printing("\nhello"), "line 2 of its output"),
