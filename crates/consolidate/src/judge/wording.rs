@@ -17,6 +17,8 @@ const MIN_TITLE_WORDS: usize = 3;
 const MIN_TITLE_LETTERS: usize = 5;
 /// A word that moves past this many others has come to describe something else.
 const FAR: usize = 3;
+/// From this many shared words on, they must come in one order.
+const LONG: usize = 9;
 /// A word of this many letters with an ending is the same word: "grassy".
 const MIN_STEM: usize = 4;
 
@@ -85,7 +87,9 @@ pub(super) fn are_rearranged(a: &Reading<'_>, b: &Reading<'_>) -> bool {
         })
         .collect();
     let words: Vec<_> = places.iter().filter(|(_, is_content)| *is_content).map(|&(place, _)| place).collect();
-    has_swap(&places) || has_stray(&words)
+    // In a long sentence, models miss what a move does to the sense.
+    let is_shuffled = words.len() >= LONG && words.array_windows().any(|[first, second]| first > second);
+    is_shuffled || has_swap(&places) || has_stray(&words)
 }
 
 /// "Orders calls billing" and "billing calls orders" reverse three words, which moving a phrase never does.

@@ -36,7 +36,7 @@ impl English {
         Ok(Self { vocabulary: model.vocab, foreign: lines.flat_map(str::split_whitespace).collect() })
     }
 
-    /// Whether the words outside code are English. Names are in no language, so an unknown one counts for nothing.
+    /// Whether the words outside code are English: the vocabulary has half of them, and they show no other language.
     pub(super) fn reads(&self, text: &str) -> bool {
         let prose = text.split('`').step_by(2).flat_map(str::split_whitespace);
         let words = prose.map(|word| word.trim_matches(|character: char| !character.is_alphanumeric()));
@@ -51,7 +51,7 @@ impl English {
                 other += 2;
             } else if self.vocabulary.contains_key(&lower) {
                 english += 1;
-            } else if !is_name && word.chars().all(char::is_alphabetic) {
+            } else if word.chars().all(char::is_alphabetic) {
                 other += 1;
             }
         }
