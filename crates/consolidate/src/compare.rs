@@ -120,7 +120,11 @@ fn has_new_value(old: &Reading<'_>, new: &Reading<'_>) -> bool {
         && are_about_the_same(&old_left, &new_left)
         && (was.family != 0 || !is_measure || old_left.is_empty() && new_left.is_empty() || was.is_time())
         || old_left.is_empty() && new_left.is_empty() && old.verbs().eq(new.verbs());
-    is_same_relation && !old_words.is_empty() && old.links_agree_with(new) && old.names_are_in_order_of(new)
+    is_same_relation
+        && !old_words.is_empty()
+        && (is_change || old.claim.source == new.claim.source)
+        && old.links_agree_with(new)
+        && old.names_are_in_order_of(new)
 }
 
 /// "The export is paused" and "Resumed the export": the same words, with the opposite sense.

@@ -1,10 +1,12 @@
 //! Stored entries and insights as one list, numbered in that order.
 
+use std::hash::BuildHasher;
+
 use dream_language::Reader;
 use dream_store::{Entry, EntryId, Form, Loading, Memory, Time};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::topic::{Topic, Topics};
+use crate::topic::{self, Topic, Topics};
 use crate::{Insight, InsightId, Learned, Note, Options};
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
@@ -15,12 +17,21 @@ pub(crate) struct Notes<'a> {
     pub single_valued: bool,
     preserved: FxHashSet<EntryId>,
     topics: Topics,
+    /// For an entry after a line such as "Name: Dana" in the same list, the key of that line.
+    records: FxHashMap<u32, u64>,
 }
 
 impl<'a> Notes<'a> {
     pub(crate) fn new(memory: &'a Memory<'a>, learned: &'a Learned, options: &Options<'_>) -> Self {
         let preserved = options.preserved.iter().copied().collect();
-        Self { memory, learned, single_valued: options.single_valued, preserved, topics: Topics::read(memory) }
+        Self {
+            memory,
+            learned,
+            single_valued: options.single_valued,
+            preserved,
+            topics: Topics::read(memory),
+            records: topic::records(memory),
+        }
     }
 
     pub(crate) fn reader(&self) -> Reader {
@@ -89,6 +100,16 @@ impl<'a> Notes<'a> {
 
     pub(crate) fn topic(&self, note: u32) -> Topic<'_> {
         self.topics.of(self.entry(note))
+    }
+
+    pub(crate) fn record(&self, note: u32) -> u64 {
+        self.records.get(&note).copied().unwrap_or(0)
+    }
+
+    /// The key of the line that an opening "he" points to. A JSON record has none.
+    pub(crate) fn line_above(&self, note: u32) -> u64 {
+        let above = self.entry(note.wrapping_sub(1)).filter(|_| self.form(note) != Form::Record);
+        above.map_or(0, |entry| FxBuildHasher.hash_one(&entry.text))
     }
 
     pub(crate) fn is_preserved(&self, note: u32) -> bool {

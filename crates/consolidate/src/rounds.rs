@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use dream_store::{Entry, EntryId, Form, Memory};
+use dream_store::{Entry, EntryId, Form, Memory, Time};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,10 +33,17 @@ pub(crate) fn plan(
     if plan.changes.iter().filter_map(edit).filter(|(.., kept)| kept.is_some()).any(loses_opening) {
         entangled = (0..notes.memory.entries.len() as u32).collect();
     }
+    // Later rounds do not see the insights, so they leave alone whatever an insight had a say in.
+    let is_learned = |&at: &u32| statements.at(at).is_learned;
+    let slots = if notes.learned.insights.is_empty() { Vec::new() } else { facts.slots_where(is_learned) };
+    let heard: FxHashSet<_> = slots.into_iter().flatten().map(|&at| statements.at(at).note).collect();
     drop((statements, facts));
-    settle(notes.memory, plan, &entangled, |rest, ids| {
-        let preserved: Vec<_> =
-            (0..).zip(ids).filter(|(_, id)| notes.is_preserved(id.0)).map(|(at, _)| EntryId(at)).collect();
+    settle(notes, plan, &entangled, |rest, ids| {
+        let preserved: Vec<_> = (0..)
+            .zip(ids)
+            .filter(|(_, id)| notes.is_preserved(id.0) || heard.contains(&id.0))
+            .map(|(at, _)| EntryId(at))
+            .collect();
         let (nothing, options) =
             (Learned::default(), Options { single_valued: notes.single_valued, preserved: &preserved });
         let (notes, statements, facts, findings) = crate::examine(rest, &nothing, &options, propose);
@@ -70,7 +77,7 @@ fn edit(change: &Change) -> Option<(EntryId, Option<Note>, Option<&str>)> {
 
 /// Applies `plan_again` to what `plan` leaves of the entangled notes, until that changes nothing.
 fn settle(
-    memory: &Memory<'_>,
+    notes: &Notes<'_>,
     mut plan: Plan,
     entangled: &FxHashSet<u32>,
     plan_again: impl Fn(&Memory<'_>, &[EntryId]) -> Plan,
@@ -78,7 +85,17 @@ fn settle(
     if entangled.is_empty() || !plan.changes.iter().filter_map(edit).any(|(entry, ..)| entangled.contains(&entry.0)) {
         return plan;
     }
+    let memory = notes.memory;
     loop {
+        let mut latest: FxHashMap<EntryId, i64> = FxHashMap::default();
+        for change in &plan.changes {
+            if let Change::Merged { entry, by: Note::Stored(by), .. } = change
+                && entangled.contains(&by.0)
+            {
+                let absorbed = latest.entry(*by).or_insert(i64::MIN);
+                *absorbed = notes.time(entry.0).latest.max(*absorbed);
+            }
+        }
         let edited: FxHashMap<_, _> = plan
             .changes
             .iter()
@@ -108,6 +125,11 @@ fn settle(
                 text,
                 form: if entry.descendants > 0 { Form::Fixed } else { entry.form },
                 descendants: 0,
+                // It is not older than a note that it has absorbed.
+                time: Time {
+                    latest: latest.get(id).map_or(entry.time.latest, |&absorbed| absorbed.max(entry.time.latest)),
+                    ..entry.time
+                },
                 ..entry.clone()
             }
         };

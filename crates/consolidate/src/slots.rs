@@ -53,8 +53,13 @@ fn by_topic(statements: &Statements, slot: &[u32]) -> Vec<(u32, u32)> {
 
 /// A named thing with two values under two topics is often one thing filed twice, but that cannot be known.
 fn report_across_topics(notes: &Notes<'_>, statements: &Statements, slot: &[u32], found: &mut Vec<Finding>) {
-    let is_whole =
-        |&&at: &&u32| statements.at(at).travels && statements.at(at).is_prose && statements.at(at).topic != 0;
+    let is_whole = |&&at: &&u32| {
+        let statement = statements.at(at);
+        statement.travels
+            && statement.is_prose
+            && statement.topic != 0
+            && statements.of_note(statement.note).start == at
+    };
     let named: Vec<_> = slot.iter().filter(is_whole).map(|&at| (0, at)).collect();
     let mut across = Vec::new();
     judge_group(notes, statements, &named, &mut across);

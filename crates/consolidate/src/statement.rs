@@ -69,6 +69,8 @@ pub(crate) struct Claim {
     pub value: u64,
     pub signature: u64,
     pub detail: u32,
+    /// Whom or what it is attributed to, or 0.
+    pub source: u16,
     pub family: u16,
     pub cues: Cues,
     pub shape: Shape,
@@ -216,13 +218,19 @@ impl Statements {
 fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (Vec<Statement>, Box<[Term]>) {
     let (mut list, mut terms) = (Vec::with_capacity(batch.len()), Vec::with_capacity(16 * batch.len()));
     for note in batch {
-        let mut earlier = Earlier::default();
+        let (mut earlier, first) = (Earlier::default(), list.len());
         reader.read(notes.text(note as u32), |sentence| {
             let first = terms.len() as u32;
             push_terms(sentence, &mut terms);
             list.push(statement(notes, note as u32, sentence, &earlier, (first, terms.len() as u32)));
             earlier.add(sentence);
         });
+        // "The port is 5432. That is Postgres": a bare opening leans on what follows.
+        if let [opening, next, ..] = &mut list[first..]
+            && !opening.claim.cues.intersects(Cues::NAMED_SUBJECT | Cues::FULL_SUBJECT)
+        {
+            (opening.topic, opening.travels) = (opening.topic ^ next.wording as u32, false);
+        }
     }
     (list, terms.as_slice().into())
 }
@@ -231,7 +239,7 @@ fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (V
 #[derive(Default)]
 struct Earlier {
     opening: u64,
-    previous: u64,
+    previous: Option<u64>,
     /// The note opens with an event, of which what follows gives the details.
     tells_event: bool,
     environments: Vec<u32>,
@@ -239,9 +247,10 @@ struct Earlier {
 
 impl Earlier {
     fn add(&mut self, sentence: &Sentence) {
-        self.previous = sentence.claim.slot;
+        self.previous = Some(combine(sentence.claim.slot, sentence.claim.value.key));
         if self.opening == 0 {
-            (self.opening, self.tells_event) = (sentence.claim.slot, sentence.mood == Mood::Event);
+            (self.opening, self.tells_event) =
+                (combine(sentence.claim.slot, sentence.claim.value.key), sentence.mood == Mood::Event);
             let named = sentence.terms.iter().filter(|term| term.is(Class::ENVIRONMENT));
             self.environments.extend(named.map(|term| term.root));
         }
@@ -290,12 +299,13 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
         heading.subject(),
         environments,
         occasion(notes, note, sentence),
-        if points_back { earlier.previous } else { 0 },
+        if points_back { earlier.previous.unwrap_or_else(|| notes.line_above(note)) } else { 0 },
+        notes.record(note),
     ];
     let setting = parts.into_iter().fold(notes.scope(note).into(), combine);
 
     let under = unsaid(heading.words(), &sentence.terms);
-    let topic = under ^ if is_named { 0 } else { earlier.opening };
+    let topic = under ^ if sentence.owner == Owner::Unsaid { earlier.opening } else { 0 };
     let is_short = ((terms.1 - terms.0) as usize) < MIN_TERMS_ALONE && !is_named;
     // A line such as "Version: 2" that stands by itself is about its own file.
     let file = notes.entry(note).filter(|entry| entry.form == Form::Paragraph).map_or(0, |entry| entry.source.0);
@@ -308,6 +318,7 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
     // A lesson's field is about that lesson, a row may be one of many measurements, and a log tells of its own day.
     let is_field = notes.form(note) == Form::Section && sentence.classes.contains(Class::COLON);
     let is_record = is_field
+        || heading.stage() == Stage::Log
         || notes.form(note) == Form::Row
         || notes.loading(note) == Loading::History
         || insight.is_some_and(|insight| insight.kind == InsightKind::Event);
@@ -330,6 +341,7 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
             value: read.value.key,
             signature: read.value.signature,
             detail: read.detail as u32,
+            source: sentence.source as u16 | u16::from(sentence.source != 0),
             family: read.value.family,
             cues: sentence.cues | corrects,
             shape: read.value.shape,
@@ -337,7 +349,10 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
             mood: if is_open { Mood::Todo } else { sentence.mood },
             owner: sentence.owner,
             negated: read.negated,
-            stands: read.stands && !is_record && !is_open && (!earlier.tells_event || is_named),
+            stands: read.stands
+                && !is_record
+                && !is_open
+                && (!earlier.tells_event || sentence.owner != Owner::Unsaid || is_named && is_full),
             pattern: read.pattern,
         },
         note,

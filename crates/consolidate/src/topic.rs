@@ -1,8 +1,9 @@
 //! What the headings, parent items and file name above an entry say that it is about.
 
 use dream_language::{Class, Cues, Inflection, Kind, Marks, Reader, Token, combine};
-use dream_store::{Context, Entry, Memory};
+use dream_store::{Context, Entry, Form, Memory};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// The words of some labels that name a thing. "Notes" and dates name nothing.
 #[derive(Default)]
@@ -25,6 +26,10 @@ pub(crate) enum Stage {
     Standing,
     Open,
     Removed,
+    /// Readings or entries, each of its own day.
+    Log,
+    /// Steps, of which one may come twice.
+    Procedure,
 }
 
 pub(crate) struct Topics {
@@ -77,18 +82,12 @@ impl Naming {
                     return;
                 }
                 let terms = &sentence.terms;
-                let is_word = |term: &Token| {
-                    term.is_content()
-                        && !term.is(Class::FILING)
-                        && term.kind != Kind::Symbol
-                        && !term.is_quantity()
-                        && term.span().len() > usize::from(terms.len() == 1)
-                };
-                // "Node 3" and "Phase 2" are things, and "Notes 3" is not.
-                let is_numbered = terms.iter().any(is_word);
+                let is_word = |term: &Token| names_a_thing(term, terms.len());
                 for term in terms
                     .iter()
-                    .filter(|term| is_word(term) || is_numbered && term.is_quantity() && term.kind != Kind::Date)
+                    .enumerate()
+                    .filter(|&(at, term)| is_word(term) || tells_apart(label, terms, at))
+                    .map(|(_, term)| term)
                 {
                     naming.words.push(term.root);
                     naming.environments.extend(term.is(Class::ENVIRONMENT).then_some(term.root));
@@ -103,6 +102,10 @@ impl Naming {
                     naming.stage = Stage::Open;
                 } else if has(Class::DONE, Cues::CHECKED) {
                     naming.stage = Stage::Standing;
+                } else if terms.last().is_some_and(|last| last.class.contains(Class::RECORD | Class::FILING)) {
+                    naming.stage = Stage::Log;
+                } else if terms.iter().any(|term| term.is(Class::SEQUENCE)) {
+                    naming.stage = Stage::Procedure;
                 }
                 let telling: Vec<_> = terms
                     .iter()
@@ -157,4 +160,51 @@ pub(crate) fn unsaid(words: impl Iterator<Item = u32> + Clone, terms: &[Token]) 
         !words.clone().take(at).chain(terms.iter().map(|term| term.root)).any(|seen| seen == word)
     };
     words.clone().enumerate().filter(is_new).fold(0, |key: u64, (_, word)| key.wrapping_add(combine(0, word.into())))
+}
+
+fn names_a_thing(term: &Token, label_length: usize) -> bool {
+    let is_lone_letter = label_length == 1 && term.span().len() == 1;
+    term.is_content() && !term.is(Class::FILING) && term.kind != Kind::Symbol && !term.is_quantity() && !is_lone_letter
+}
+
+/// Whether a number or time in a label tells one thing from another: "Week 2", "Mondays", "v1.2", "Incident 3 May".
+/// In "Notes 3" and "Setup (updated 3 May)" it does not.
+fn tells_apart(label: &str, terms: &[Token], at: usize) -> bool {
+    let term = &terms[at];
+    let previous = terms[..at].last();
+    let has_name = terms.iter().any(|term| names_a_thing(term, terms.len()));
+    match term.kind {
+        Kind::Weekday => !terms.iter().any(|term| term.kind == Kind::Date),
+        Kind::Version => true,
+        Kind::Date if !label[term.span()].contains(|c: char| c.is_ascii_digit()) => true,
+        Kind::Date => {
+            has_name && !previous.is_some_and(|word| word.inflection == Inflection::Past || word.is(Class::SINCE))
+        }
+        Kind::Number | Kind::Clock => has_name || previous.is_some_and(|word| word.is(Class::NUMBERED)),
+        _ => false,
+    }
+}
+
+/// Where one list has several lines such as "Name: Dana", each heads a record. Gives the entries of each its key.
+pub(crate) fn records(memory: &Memory<'_>) -> FxHashMap<u32, u64> {
+    const MAX_LABEL_BYTES: usize = 16;
+    let may_head = |(_, entry): &(usize, &Entry<'_>)| {
+        entry.form != Form::Record && entry.text.bytes().take(MAX_LABEL_BYTES).any(|byte| byte == b':')
+    };
+    let head = |reader: &mut Reader, (at, entry): (usize, &Entry<'_>)| {
+        let sentence = reader.sentences(&entry.text).into_iter().next()?;
+        let is_head = matches!(sentence.head(), [label, colon, name, ..] if label.is(Class::RECORD) && colon.is(Class::COLON) && name.kind == Kind::Name);
+        is_head.then_some((at, sentence.wording))
+    };
+    let heads: Vec<_> =
+        memory.entries.par_iter().enumerate().filter(may_head).map_init(Reader::default, head).flatten().collect();
+    let list = |at: usize| memory.entries.get(at).map(|entry| (entry.source, entry.context));
+    let mut records = FxHashMap::default();
+    for heads in heads.chunk_by(|a, b| list(a.0) == list(b.0)).filter(|heads| heads.len() > 1) {
+        let ends = heads[1..].iter().map(|&(at, _)| at).chain([usize::MAX]);
+        for (&(first, key), end) in heads.iter().zip(ends) {
+            records.extend((first..end).take_while(|&at| list(at) == list(first)).map(|at| (at as u32, key)));
+        }
+    }
+    records
 }

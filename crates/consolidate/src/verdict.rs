@@ -52,29 +52,37 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
     }
     let says_less = new.signature & !old.signature == 0;
     let are_alike = old.family != 0 && old.family == new.family;
+    let is_same_shape = old.shape == new.shape || [old.shape, new.shape].contains(&Shape::Either) || are_alike;
+    let is_name = |claim: &Claim| matches!(claim.shape, Shape::Named | Shape::Region);
+    let maybe_several = Verdict::Conflict(Ground::MaybeSeveral);
     match old.holds.min(new.holds) {
         _ if old.negated || new.negated || says_less => Verdict::Distinct,
         Holds::Many => Verdict::Distinct,
         // "Moved the types from A to B" and "moved the types from C to D" are two moves.
-        _ if old.cues.contains(Cues::NAMES_FORMER)
-            && new.cues.contains(Cues::NAMES_FORMER)
-            && old.shape != Shape::Quantity =>
-        {
-            Verdict::Distinct
+        _ if (old.cues & new.cues).contains(Cues::NAMES_FORMER) && old.shape != Shape::Quantity => Verdict::Distinct,
+        Holds::Unknown if !is_same_shape => Verdict::Distinct,
+        _ if is_change => unless_more_is_said(old, new, Ground::StatedChange),
+        Holds::Unknown if !are_alike => {
+            if is_worth_reporting(old, new) {
+                maybe_several
+            } else {
+                Verdict::Distinct
+            }
         }
-        Holds::Unknown if old.shape != new.shape && !are_alike => Verdict::Distinct,
-        Holds::Unknown if !is_change && !are_alike && !is_worth_reporting(old, new) => Verdict::Distinct,
-        Holds::Unknown if !is_change && !are_alike => Verdict::Conflict(Ground::MaybeSeveral),
-        // "In Porto" and "in a flat share" can both be true.
-        _ if old.cues.contains(Cues::PLACE)
-            && (old.shape == Shape::Plain) != (new.shape == Shape::Plain)
-            && !is_change =>
-        {
-            Verdict::Distinct
+        // "In Porto" and "in a flat share" can both be true, and so can "`order_id`" and "a UUID".
+        _ if !is_same_shape && old.cues.contains(Cues::PLACE) && is_name(old) != is_name(new) => Verdict::Distinct,
+        _ if !is_same_shape && is_name(old) && !is_name(new) => {
+            if new.shape == Shape::Plain {
+                maybe_several
+            } else {
+                Verdict::Distinct
+            }
         }
         // A town that the lexicon does not know may lie in that country.
-        _ if new.shape == Shape::Region && old.family == 0 && !is_change => Verdict::Conflict(Ground::MaybeSeveral),
-        _ => unless_more_is_said(old, new, if is_change { Ground::StatedChange } else { Ground::NewerValue }),
+        _ if new.shape == Shape::Region && old.family == 0 => maybe_several,
+        // The README and the code may each say their own.
+        _ if old.source != 0 && new.source != 0 && old.source != new.source => maybe_several,
+        _ => unless_more_is_said(old, new, Ground::NewerValue),
     }
 }
 

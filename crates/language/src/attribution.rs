@@ -16,6 +16,8 @@ pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
     };
     let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
     match after {
+        // In quoted speech "I" is the speaker.
+        _ if after.iter().any(|token| token.is(Class::USER | Class::PROJECT) && !token.is(Class::NOUN)) => tokens,
         [link, said @ ..] if link.is(Class::RELATIVE) && is_source(before) => said,
         _ if is_source(before)
             && after.iter().skip(1).any(|token| token.is(Class::COPULA))

@@ -29,6 +29,8 @@ pub(crate) struct Slot<'a> {
     pub shape: Shape,
     /// More words follow the value.
     pub has_rest: bool,
+    /// A colon stands between the two.
+    pub is_labelled: bool,
 }
 
 impl Slot<'_> {
@@ -63,7 +65,23 @@ impl Slot<'_> {
             _ if head.is_one_of_many() => Holds::Many,
             // "Open on Monday for deliveries" leaves room for other days.
             Shape::Quantity if self.has_rest && self.value[0].is_time() && !is_attribute => Holds::Unknown,
+            // "Glucose: 110" is one reading of many, and "the flight is on 2 May" one flight.
+            Shape::Quantity
+                if self.is_labelled
+                    && !is_identifier
+                    && (!is_attribute || head.words.len() == 1 && noun.is(Class::RECORD)) =>
+            {
+                Holds::Unknown
+            }
+            Shape::Quantity if self.value[0].kind == Kind::Date && !is_attribute => Holds::Unknown,
             Shape::Quantity => Holds::One,
+            _ if self.is_labelled && head.words.len() == 1 && noun.is(Class::RECORD) && !is_identifier => {
+                Holds::Unknown
+            }
+            // "The manager is French" describes the manager.
+            _ if noun.is(Class::PERSON | Class::OFFICE) && self.value.len() == 1 && self.value[0].family != 0 => {
+                Holds::Many
+            }
             Shape::Description if is_key && is_attribute && self.value.len() == 1 => Holds::One,
             Shape::Description if is_attribute || is_key => Holds::Unknown,
             Shape::Description => Holds::Many,
@@ -71,10 +89,12 @@ impl Slot<'_> {
             _ if is_attribute => Holds::One,
             _ if head.is_plural() && !is_key => Holds::Many,
             _ if is_setting && !head.is_plural() => Holds::One,
-            Shape::Named if is_singled_out && !is_key && noun.kind != Kind::Name && !noun.is(Class::PERSON) => {
+            Shape::Named | Shape::Either
+                if is_singled_out && !is_key && noun.kind != Kind::Name && !noun.is(Class::PERSON) =>
+            {
                 Holds::One
             }
-            Shape::Named if noun.kind != Kind::Name => Holds::Unknown,
+            Shape::Named | Shape::Either | Shape::Instance if noun.kind != Kind::Name => Holds::Unknown,
             _ if head.is_owned || is_key => Holds::Unknown,
             _ => Holds::Many,
         }

@@ -209,6 +209,9 @@ fn from_match(
         value: value_terms,
         shape: value.shape,
         has_rest: found.end < head.len(),
+        is_labelled: head
+            .iter()
+            .any(|term| term.has(Marks::FRAME) && term.is(Class::COLON) && &text[term.span()] != "="),
     }
     .holds(pattern.holds);
     let lasts = pattern.tense == Tense::Lasting || subject.is_some_and(|subject| subject.has(Class::LASTING));

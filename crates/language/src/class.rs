@@ -114,8 +114,8 @@ bitflags::bitflags! {
         const VAGUE = 1 << 53;
         /// A country or continent.
         const REGION = 1 << 54;
-        /// Its full stop does not end a sentence.
-        const ABBREVIATION = 1 << 55;
+        /// As a label it heads one record or reading of many: "Name:", "Weight:". With `FILING`, a list of them: "log".
+        const RECORD = 1 << 55;
         /// Marks the past, in a language that does not inflect for it.
         const PAST = 1 << 56;
         /// Ends a question.
@@ -160,6 +160,8 @@ impl Class {
         .union(Self::ROLE)
         .union(Self::ENVIRONMENT)
         .union(Self::FILING)
+        .union(Self::RECORD)
+        .union(Self::SEQUENCE)
         .union(Self::NUMBERED)
         .union(Self::REGION)
         .union(Self::TODO)

@@ -115,7 +115,8 @@ fn opens_clause(link: &Token, terms: &[Token]) -> bool {
             && !first.has(Marks::DEFINITE | Marks::INDEFINITE)
     };
     terms.first().is_some_and(|first| {
-        first.is(Class::USER | Class::PROJECT | Class::PRONOUN) || is_verb(first) && terms.len() > 2
+        first.is(Class::USER | Class::PROJECT | Class::PRONOUN)
+            || is_verb(first) && terms.len() > 1 + usize::from(first.inflection != Inflection::Past)
     }) || terms.iter().take(5).any(|term| term.is(Class::COPULA))
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Language {
     pub noun_forms: Lists,
     pub verb_forms: Lists,
     pub endings: Lists,
+    /// Words whose full stop does not end a sentence.
+    pub abbreviations: String,
     pub words: Lists,
     pub nouns: Lists,
     pub verbs: Lists,

@@ -4,7 +4,7 @@ mod build;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::build::build;
 use crate::pattern::Patterns;
@@ -19,6 +19,7 @@ pub(crate) struct Lexicon {
     pub spellings: FxHashMap<u64, Spelling>,
     /// Entry 0 stands for no word.
     pub words: Vec<Word>,
+    pub abbreviations: FxHashSet<u64>,
     pub grammars: Vec<Grammar>,
     pub patterns: Patterns,
 }
@@ -116,9 +117,5 @@ impl Lexicon {
     pub(crate) fn homographs(&self, first: u32) -> impl Iterator<Item = (u32, &Word)> {
         let next = |&at: &u32| Some(self.words[at as usize].next);
         std::iter::successors(Some(first), next).take_while(|&at| at != 0).map(|at| (at, &self.words[at as usize]))
-    }
-
-    pub(crate) fn has(&self, surface: u64, class: Class) -> bool {
-        self.homographs(self.spelling(surface).word).any(|(_, word)| word.class.intersects(class))
     }
 }

@@ -42,7 +42,10 @@ impl<'a> Head<'a> {
 
     /// Whether the phrase could be said of several things at once, as "a port" and "the friend of Ana" can.
     pub(crate) fn is_one_of_many(&self) -> bool {
-        self.words[0].has(Marks::INDEFINITE) || self.noun.is(Class::MANY) && !self.has(Class::SINGLING)
+        // "New lead: Ana" adds one.
+        self.words[0].has(Marks::INDEFINITE)
+            || self.words[0].is(Class::CHANGE) && !self.is_definite()
+            || self.noun.is(Class::MANY) && !self.has(Class::SINGLING)
     }
 
     pub(crate) fn is_plural(&self) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::lexicon::Lexicon;
-use crate::{Class, Kind, Marks, Token, hash};
+use crate::{Kind, Marks, Token, hash};
 
 // What the characters of a run have in them.
 const LOWER: u8 = 1;
@@ -349,7 +349,7 @@ impl<'a> Scanner<'a> {
         let is_initial = last.len() == 1 && !token.is_literal() && last.starts_with(char::is_alphabetic);
         // "1." opens a step, and in several languages "3." is an ordinal.
         let is_ordinal = token.kind == Kind::Number && text.len() <= 2 && token.start == 0;
-        is_ordinal || is_initial && !token.has(Marks::JOINED) || self.lexicon.has(token.surface, Class::ABBREVIATION)
+        is_ordinal || is_initial && !token.has(Marks::JOINED) || self.lexicon.abbreviations.contains(&token.surface)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{Claim, Class, Mood, Token, attribution, clause};
+use crate::token::sequence;
+use crate::{Claim, Class, Kind, Mood, Token, attribution, clause};
 
 /// Whom a sentence is about, where it opens with the memory's own person or project.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +75,8 @@ pub struct Sentence {
     pub owner: Owner,
     /// The same for sentences that differ only in letter case, punctuation, markup, fillers and attributions.
     pub wording: u64,
+    /// The key of whom or what it is attributed to, or 0.
+    pub source: u64,
     /// How many words it has, attributions included and fillers not.
     pub fullness: u32,
     /// What it says.
@@ -98,7 +101,17 @@ impl Sentence {
         *self = Self { span, terms, ..Self::default() };
         let tokens = self.skip_openers(tokens);
         let said = if classes.contains(Class::ATTRIBUTION) { attribution::without_reporter(tokens) } else { tokens };
-        self.fullness = (tokens.len() - said.len()) as u32;
+        if let Some(first) = said.first().filter(|_| said.len() < tokens.len()) {
+            let reporter =
+                tokens.iter().filter(|token| token.start < first.start || token.end > said[said.len() - 1].end);
+            self.source = sequence(
+                0,
+                reporter.filter(|token| {
+                    token.is_content() && !token.is(Class::ATTRIBUTION) && token.kind != Kind::Punctuation
+                }),
+            );
+            self.fullness = (tokens.len() - said.len()) as u32;
+        }
         self.collect_terms(said);
         clause::arrange(self, classes);
         self.classes = self.head().iter().fold(Class::empty(), |classes, term| classes | term.class);

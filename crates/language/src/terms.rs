@@ -1,6 +1,7 @@
 //! Reduces tokens to terms: what is left when everything that only colours a sentence has become a flag.
 
 use crate::hash::combine;
+use crate::token::sequence;
 use crate::{Class, Cues, Inflection, Kind, Marks, Sentence, Token, attribution};
 
 impl Sentence {
@@ -62,6 +63,8 @@ impl Sentence {
                 && let Some(end) = attribution::end(tokens, at - 1)
             {
                 self.fullness += (end - at) as u32;
+                self.source =
+                    sequence(self.source, tokens[at..end].iter().filter(|token| token.kind != Kind::Punctuation));
                 self.terms.pop_if(|last| last.is(Class::COMMA | Class::OPEN | Class::DASH));
                 at = end;
                 continue;
@@ -121,7 +124,9 @@ impl Sentence {
         // "Has moved" against "has a car", and "stopped smoking" against "stopped the job".
         let helps = |next: &Token| match token.is(Class::CHANGE) {
             // "My new address" is my address.
-            true if token.is(Class::ADJECTIVE) => next.is(Class::ATTRIBUTE),
+            true if token.is(Class::ADJECTIVE) => {
+                next.is(Class::ATTRIBUTE) && !rest.iter().take(4).any(|token| token.is(Class::COLON))
+            }
             true => next.inflection == Inflection::Gerund,
             false => next.inflection == Inflection::Past || next.is(Class::COPULA),
         };

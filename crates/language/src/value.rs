@@ -19,6 +19,10 @@ pub enum Shape {
     Quantity,
     /// A name, code or path.
     Named,
+    /// Words of which only the first has a capital, because it opens the sentence.
+    Either,
+    /// One of a named kind: "a Skoda".
+    Instance,
     /// A country or continent, which holds places that the lexicon does not know.
     Region,
     /// Ordinary nouns.
@@ -89,7 +93,16 @@ impl Value {
             Shape::Quantity
         } else if is_place && terms.len() == 1 && first.is(Class::REGION) {
             Shape::Region
-        } else if content().any(|term| term.is_named() || is_place && term.family != 0)
+        } else if first.has(Marks::INDEFINITE) && !first.has(Marks::JOINS) && first.is_named() {
+            Shape::Instance
+        } else if first.has(Marks::INITIAL)
+            && first.start == 0
+            && first.family == 0
+            && !terms[1..].iter().any(Token::is_named)
+        {
+            Shape::Either
+        } else if content()
+            .any(|term| term.is_named() || term.family != 0 && (is_place || !term.is(Class::NOUN | Class::ADJECTIVE)))
             && (first.is_named() || !first.has(Marks::INDEFINITE))
         {
             Shape::Named

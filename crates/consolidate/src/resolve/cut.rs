@@ -1,6 +1,6 @@
 //! Takes the stale sentences out of a note.
 
-use dream_language::{Class, Reader};
+use dream_language::{Class, Inflection, Marks, Owner, Reader, Token};
 
 use super::Resolver;
 
@@ -20,7 +20,15 @@ impl Resolver<'_> {
             }
             if at > own.start && self.is_gone(at - 1) {
                 let (read, _) = self.statements.sentence(self.notes, &mut Reader::default(), at);
-                let leans_back = read.terms.iter().take(2).any(|term| term.is(Class::PRONOUN | Class::TAIL));
+                // "This recurs" has lost its "this", and opens with the verb.
+                let lacks_subject = |first: &Token| {
+                    first.is(Class::COPULA | Class::RELATIVE)
+                        || first.has(Marks::DEFINITE)
+                            && first.inflection == Inflection::Plural
+                            && !first.is(Class::NOUN)
+                };
+                let leans_back = read.terms.iter().take(2).any(|term| term.is(Class::PRONOUN | Class::TAIL))
+                    || read.owner == Owner::Unsaid && read.terms.first().is_some_and(lacks_subject);
                 (!leans_back).then_some(())?;
             }
             kept.extend([gap, sentence]);

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::{Fate, Resolver};
 use crate::facts::rank;
 use crate::statement::{PREFETCHED, Term};
+use crate::topic::Stage;
 
 /// How many kept copies of a fact a note is held against, beside the latest. This bounds the work for each note.
 pub(super) const MAX_COMPARED: usize = 32;
@@ -102,7 +103,10 @@ impl Resolver<'_> {
     fn find_cover(&self, kept: &Kept, note: u32) -> Option<u32> {
         let first = self.live(note).next()?;
         // The same command twice in a procedure is two steps.
-        let is_step = self.notes.form(note) == Form::Step && self.statements.at(first).claim.mood == Mood::Rule;
+        let is_listed_step =
+            self.notes.topic(note).stage() == Stage::Procedure && self.notes.time(note).source != TimeSource::Stamp;
+        let is_step = (self.notes.form(note) == Form::Step || is_listed_step)
+            && self.statements.at(first).claim.mood == Mood::Rule;
         // "Then" or a line of a formula belongs to the text around it, however often it occurs.
         let is_whole =
             |at: u32| self.statements.at(at).is_prose && self.statements.terms(at).len() >= MIN_PARAGRAPH_TERMS;
@@ -140,14 +144,14 @@ impl Resolver<'_> {
             && self.is_about_the_same(note, other)
     }
 
-    /// The same event under two dates happened twice. A record's time only says when it was written down.
+    /// The same event or to-do under two dates came twice. A record's time only says when it was written down.
     fn are_two_events(&self, note: u32, other: u32) -> bool {
         let is_dated = |note: u32| {
             let time = self.notes.time(note);
             matches!(time.source, TimeSource::Stamp | TimeSource::Heading | TimeSource::Document)
                 && time.earliest > i64::MIN
         };
-        let is_event = self.live(note).any(|at| self.statements.at(at).claim.mood == Mood::Event);
+        let is_event = self.live(note).any(|at| matches!(self.statements.at(at).claim.mood, Mood::Event | Mood::Todo));
         is_event && is_dated(note) && !(is_dated(other) && self.notes.day(note) == self.notes.day(other))
     }
 
@@ -179,7 +183,12 @@ impl Resolver<'_> {
         let has_subject = first.has_subject;
         let is_telling = terms(note).count() >= TELLING_TERMS;
         match (only_own, only_theirs) {
-            _ if own.stage() != theirs.stage() && self.notes.insight(other).is_none() => false,
+            _ if own.stage() != theirs.stage()
+                && [own, theirs].iter().any(|topic| matches!(topic.stage(), Stage::Open | Stage::Removed))
+                && self.notes.insight(other).is_none() =>
+            {
+                false
+            }
             (false, false) => true,
             // A setting or a command may well hold under several headings, and prose leans on the text around it.
             _ if !first.is_prose

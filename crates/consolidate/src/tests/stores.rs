@@ -131,3 +131,31 @@ fn forgetting_takes_the_persons_own_note_and_no_later_one() {
     let markdown = "- 2026-01-05: User's salary is 50k.\n- 2026-01-05: User's sister's salary is 60k.\n- 2026-06-05: User's salary is paid monthly.\n";
     assert_eq!(changes(&[("notes.md", markdown)], &learned), ["forgotten User's salary is 50k."]);
 }
+
+#[test]
+fn readings_in_a_log_and_the_fields_of_dated_events_all_stay() {
+    check("# Pool log\n- 2026-01-05: The water level is 40 cm.\n- 2026-01-06: The water level is 45 cm.\n", &[]);
+    check("## 2026-01-05\n- Weight: 84 kg\n## 2026-01-06\n- Weight: 83 kg\n", &[]);
+    check("## Incident 2026-01-05\n- Owner: Dana\n## Incident 2026-02-05\n- Owner: Ilya\n", &[]);
+}
+
+#[test]
+fn weekdays_months_weeks_and_addresses_name_things() {
+    for [one, other] in
+        [["Mondays", "Thursdays"], ["January", "February"], ["Week 1", "Week 2"], ["10.0.0.5", "10.0.0.9"]]
+    {
+        check(&format!("## {one}\n- Backups are disabled.\n## {other}\n- Backups are disabled.\n"), &[]);
+    }
+}
+
+#[test]
+fn a_line_that_leans_on_the_one_above_is_judged_with_it() {
+    check("- Met Dana.\n- She is allergic to nuts.\n- Met Mara.\n- She is allergic to nuts.\n", &[]);
+    check("- Name: Dana\n- Has two rescue greyhounds\n- Name: Ilya\n- Has two rescue greyhounds\n", &[]);
+}
+
+#[test]
+fn a_procedure_and_a_recurring_to_do_keep_their_repeats() {
+    check("## Release\n- Run the tests.\n- Rebase on main.\n- Run the tests.\n", &[]);
+    check("- [ ] 2026-01-05: Submit the timesheet\n- [ ] 2026-02-05: Submit the timesheet\n", &[]);
+}

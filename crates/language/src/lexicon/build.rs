@@ -18,6 +18,7 @@ pub(crate) fn build(languages: &[Language]) -> Lexicon {
     for (number, language) in languages.iter().enumerate() {
         let lemmas = Lemmas::read(language, &mut families);
         lemmas.insert_into(&mut lexicon, language, number as u8);
+        lexicon.abbreviations.extend(items(&language.abbreviations).map(hash::folded));
         lexicon.grammars.push(grammar(language));
         let key = |word: &str| lemmas.index.get(word).map(|&at| lemmas.list[at].word.key);
         for pattern in &language.pattern {

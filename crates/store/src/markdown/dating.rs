@@ -123,7 +123,9 @@ impl<'a> Dater<'a> {
         let cut = &note[..note.len() - rest.len()];
         let is_balanced = cut.matches("**").count().is_multiple_of(2)
             && cut.matches(['[', '(']).count() == cut.matches([']', ')']).count();
-        let rest = if is_balanced && !rest.is_empty() { lines::locate(self.text, rest) } else { words };
+        // A check box or a sign before the date says something, and the note's text cannot leave a part out.
+        let is_marked = before.contains("[ ]") || before.contains(|c: char| !c.is_ascii() && !c.is_alphanumeric());
+        let rest = if is_balanced && !is_marked && !rest.is_empty() { lines::locate(self.text, rest) } else { words };
         Some(Stamp { time: date.time(TimeSource::Stamp), rest })
     }
 
