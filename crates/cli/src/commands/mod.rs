@@ -1,26 +1,26 @@
 //! One file a subcommand. Each has its `Args`, and an `execute` that takes them.
 
+mod accept;
+mod adopt;
+mod auto;
 mod check;
+mod diff;
 mod explain;
+mod log;
+mod models;
+mod prune;
 mod pull;
 mod push;
-mod run;
-mod diff;
-mod review;
 mod reject;
-mod accept;
-mod verify;
-mod adopt;
-mod undo;
-mod log;
-mod prune;
-mod why;
-mod auto;
-mod status;
-mod models;
+mod review;
+mod run;
 mod serve;
 mod sessions;
+mod status;
 mod stores;
+mod undo;
+mod verify;
+mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
