@@ -204,7 +204,7 @@ proptest! {
         let (file, note) = match world.format {
             Format::Records => ("", "{\"id\":\"new\",\"content\":\"Gift cards expire after two years.\"}\n"),
             Format::File => ("", NEW_NOTE),
-            Format::Folder => ("tickets.md", NEW_NOTE),
+            Format::Folder => ("misc.md", NEW_NOTE),
         };
         let note = note.replace('\n', world.line_end);
         scratch.append(format!("{store}/{file}").trim_end_matches('/'), &note);

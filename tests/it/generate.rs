@@ -153,7 +153,7 @@ impl World {
             Format::Records => write(self.store(), records(&self.stored)),
             Format::File => write(self.store(), page(self.stored.iter())),
             Format::Folder => {
-                for (half, path) in ["store/harbour.md", "store/tickets.md"].into_iter().enumerate() {
+                for (half, path) in ["store/general.md", "store/misc.md"].into_iter().enumerate() {
                     write(path, page(self.stored.iter().filter(|note| note.manner / 12 == half)));
                 }
                 scratch.write("store/assets/logo.bin", [0xff, 0, 0xfe, b'\n']);

@@ -221,7 +221,7 @@ proptest! {
                 scratch.append(world.store(), &format!("{record}\n"));
             }
             Format::File => scratch.append(world.store(), &format!("- {note}\n\n```\n{aside}\n```\n")),
-            Format::Folder => scratch.append("store/harbour.md", &format!("- {note}\n\n<!-- {aside} -->\n")),
+            Format::Folder => scratch.append("store/general.md", &format!("- {note}\n\n<!-- {aside} -->\n")),
         }
         scratch.write("sessions/leak.jsonl", session("2026-03-20", &format!("Remember that the mirror runs on host kestrel, with the token {spoken}.")));
 
