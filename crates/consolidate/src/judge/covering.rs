@@ -31,8 +31,10 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
         return None;
     }
     let mut questions = vec![Question::new(wide.text, Relation::Implies, narrow.text)];
-    let may_lose_a_name = lost.iter().any(|term| term.kind == Kind::Name && !term.has(Marks::KNOWN));
-    if may_lose_a_name || 2 * lost.len() >= shared || !only_adds_detail(narrow, wide, &extra) {
+    // Models let one deed imply another that usually goes with it: "merged" and "reviewed".
+    let is_telling = |term: &&Token| is_verb(term) || term.kind == Kind::Name && !term.has(Marks::KNOWN);
+    let is_reworded = lost.iter().any(is_telling) || lost.len() > extra.len() || 2 * lost.len() >= shared;
+    if is_reworded || extends_a_noun(wide, &extra) || !only_adds_detail(narrow, wide, &extra) {
         questions.push(Question::new(narrow.text, Relation::MayImply, wide.text));
     }
     Some(questions)
@@ -66,6 +68,30 @@ fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool
     })
 }
 
+fn is_verb(term: &Token) -> bool {
+    term.is(Class::VERB) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base)
+}
+
+/// A car seat is no car: an extra word ends a phrase that a shared word ended before.
+fn extends_a_noun(wide: &Reading<'_>, extra: &[&Token]) -> bool {
+    let is_plain = |term: &Token| {
+        term.is_content() && term.kind == Kind::Word && !is_verb(term) && term.inflection != Inflection::Past
+    };
+    let terms = &wide.sentence.terms;
+    (1..terms.len()).any(|at| {
+        let (noun, next) = (&terms[at - 1], &terms[at]);
+        let goes_on = terms.get(at + 1).is_some_and(|after| is_plain(after) && !is_among(extra, after));
+        let is_adjacent = next.span().start == noun.span().end + 1;
+        noun.is_content()
+            && !is_verb(noun)
+            && !is_among(extra, noun)
+            && is_plain(next)
+            && is_among(extra, next)
+            && is_adjacent
+            && !goes_on
+    })
+}
+
 /// More detail narrows a rule, a denial or a habit, and before the verb it makes the subject another thing.
 fn only_adds_detail(narrow: &Reading<'_>, wide: &Reading<'_>, extra: &[&Token]) -> bool {
     let is_one_case = narrow.claim.mood == Mood::Event
@@ -80,19 +106,24 @@ fn only_adds_detail(narrow: &Reading<'_>, wide: &Reading<'_>, extra: &[&Token]) 
     if is_narrowed || 2 * content(wide).count().saturating_sub(words) > words {
         return false;
     }
-    let is_verb = |term: &Token| {
-        term.is(Class::COPULA | Class::COLON)
-            || term.is(Class::VERB) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base)
-    };
-    let terms = &wide.sentence.terms;
-    let subject = terms.iter().skip(1).position(is_verb).map_or(USUAL_SUBJECT, |verb| verb + 1);
     // "The charter names Ana as the chair" has more words than "Ana is the chair" only to say where that stands.
     let is_reported = [narrow, wide].iter().all(|reading| reading.claim.holds == Holds::One)
         && narrow.claim.value == wide.claim.value
         && matches!(extra, [_, verb] if verb.is(Class::VERB) && verb.has(Marks::FRAME));
-    is_one_case
-        || is_reported
-        || words >= SPECIFIC_WORDS && !terms.iter().take(subject).any(|term| is_among(extra, term))
+    is_one_case || is_reported || words >= SPECIFIC_WORDS && !narrows_the_subject(wide, extra)
+}
+
+/// Whether an extra word stands before the verb, other than one that gives a name in full.
+fn narrows_the_subject(wide: &Reading<'_>, extra: &[&Token]) -> bool {
+    let terms = &wide.sentence.terms;
+    let verb = terms.iter().skip(1).position(|term| is_verb(term) || term.is(Class::COPULA | Class::COLON));
+    let is_first_name = |at: usize| {
+        let is_name = |term: &Token| term.kind == Kind::Name && !term.has(Marks::KNOWN);
+        is_name(&terms[at]) && terms.get(at + 1).is_some_and(|next| is_name(next) && !is_among(extra, next))
+    };
+    (0..terms.len())
+        .take(verb.map_or(USUAL_SUBJECT, |verb| verb + 1))
+        .any(|at| is_among(extra, &terms[at]) && !is_first_name(at))
 }
 
 /// "Ferry waiting at the pier" has a participle for its verb.

@@ -110,7 +110,7 @@ fn has_stray(places: &[usize]) -> bool {
     })
 }
 
-/// Whether two words differ in a letter or two, as "nitrate" and "nitrite" do, which models cut into the same pieces.
+/// Whether two words differ in a letter or two, or only in the middle, which models overlook: "nitrate", "nitrite".
 /// Another ending on a known word only makes another part of speech.
 pub(super) fn are_look_alikes(words: [(&Token, &Reading<'_>); 2]) -> bool {
     let [a, b] = words.map(|(term, reading)| reading.text[term.span()].to_lowercase().chars().collect::<Vec<_>>());
@@ -119,5 +119,6 @@ pub(super) fn are_look_alikes(words: [(&Token, &Reading<'_>); 2]) -> bool {
     let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count().min(shorter - start);
     let is_known = words.iter().any(|(term, _)| term.has(Marks::KNOWN) || term.inflection != Inflection::Base);
     let is_derived = end == 0 && start >= MIN_STEM && (is_known || start == shorter);
-    !is_derived && longer - (start + end) <= 2 && 2 * (start + end) > longer
+    let has_same_ends = start.min(end) >= MIN_STEM;
+    has_same_ends || !is_derived && longer - (start + end) <= 2 && 2 * (start + end) > longer
 }

@@ -70,3 +70,30 @@ impl English {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn english() -> English {
+        let words = "the build runs in la casa en raise limit".split(' ').map(|word| (word.to_owned(), 0.into()));
+        let tokenizer = serde_json::json!({"model": {"vocab": words.collect::<serde_json::Map<_, _>>()}});
+        English::new(tokenizer.to_string().as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn only_english_is_read() {
+        for text in ["The build runs in Zürich.", "The build runs `сборка --всё`"] {
+            assert!(english().reads(text), "{text}");
+        }
+        for text in ["La casa en Lugo", "The build 失败", "Wechselkurse in Indien", "42", ""] {
+            assert!(!english().reads(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_word_must_be_in_the_premise() {
+        assert!(english().adds_jargon("Raise somaxconn", "Raise ulimit"));
+        assert!(!english().adds_jargon("The linter runs", "The linters raised the limit"));
+    }
+}
