@@ -92,7 +92,7 @@ pub(crate) fn fits(statements: &Statements, narrow: u32, wide: u32) -> bool {
         || b.claim.cues.intersects(Cues::CHANGED | Cues::NAMES_FORMER)
         || a.claim.cues.contains(Cues::RENAMES))
         && a.claim.slot != b.claim.slot;
-    let is_needed = |term: &Term| !term.is_optional() && !(may_replace && term.is_value());
+    let is_needed = |term: &Term| !(term.is_optional() || may_replace && term.is_value());
     let (a, b) = (statements.terms(narrow), statements.terms(wide));
     let lacks = |terms: &[Term], term: &Term| !terms.iter().any(|other| other.root() == term.root());
     let is_within = a.iter().any(|term| !lacks(b, term)) && !a.iter().any(|term| is_needed(term) && lacks(b, term));

@@ -244,8 +244,14 @@ impl Gap<'_> {
         let last = &self.extra[self.extra.len() - 1];
         let extends_name = precedes && touches_name(self.after, last)
             || self.extra[0].continues() && touches_name(self.before.last(), &self.extra[0]);
+        // "The mail server" need not be "the server".
+        let picks_another = precedes
+            && self.extra[0].token.has(Marks::DEFINITE)
+            && !last.token.is(Class::ADJECTIVE)
+            && !self.has_open_subject();
         let is_placed = match self.is_in_subject() {
             true => self.has_open_subject() && self.is_particular(),
+            false if picks_another => false,
             false => precedes && self.is_particular() || self.is_specific && self.is_open_to_detail(),
         };
         are_one_phrase && !extends_name && is_placed

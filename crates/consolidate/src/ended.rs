@@ -56,7 +56,10 @@ pub(crate) fn read(sentence: &Sentence, stage: Stage) -> (u32, Status) {
             if sentence.mood == Mood::Fact && !tells_why { Status::Described } else { Status::Unsaid },
         );
     }
-    let Some((label, rest)) = split_label(sentence) else { return (0, Status::Unsaid) };
+    let may_be_labelled = sentence.classes.contains(Class::COLON) || first.kind == Kind::Symbol;
+    let Some((label, rest)) = may_be_labelled.then(|| split_label(sentence)).flatten() else {
+        return (0, Status::Unsaid);
+    };
     let status = match stage {
         Stage::Removed => Status::Gone,
         _ if sentence.cues.contains(Cues::CHECKED) && rest.first().is_some_and(|word| word.is(Class::DONE)) => {

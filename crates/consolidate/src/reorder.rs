@@ -20,8 +20,8 @@ impl Item<'_> {
         let differ_in = |inflection| (a.inflection == inflection) != (b.inflection == inflection);
         // "Running" may be "runs", but "building" is no "build".
         let is_same_form = a.surface == b.surface
-            || !differ_in(Inflection::Past)
-                && !(differ_in(Inflection::Gerund) && a.is(Class::NOUN) && !a.is(Class::VERB));
+            || !(differ_in(Inflection::Past)
+                || differ_in(Inflection::Gerund) && a.is(Class::NOUN) && !a.is(Class::VERB));
         let are_alike_prepositions = a.is(Class::PREPOSITION) && a.family != 0 && a.family == b.family;
         a.has(Marks::NEGATED) == b.has(Marks::NEGATED) && (is_same_word(a, b) && is_same_form || are_alike_prepositions)
     }

@@ -55,15 +55,14 @@ fn by_topic(statements: &Statements, slot: &[u32]) -> Vec<(u32, u32)> {
 fn report_across_topics(notes: &Notes<'_>, statements: &Statements, slot: &[u32], found: &mut Vec<Finding>) {
     let is_whole = |&&at: &&u32| {
         let statement = statements.at(at);
-        statement.travels
-            && statement.is_prose
-            && statement.topic != 0
-            && statements.of_note(statement.note).start == at
+        statement.travels && statement.is_prose && statements.of_note(statement.note).start == at
     };
     let named: Vec<_> = slot.iter().filter(is_whole).map(|&at| (0, at)).collect();
     let mut across = Vec::new();
     judge_group(notes, statements, &named, &mut across);
     found.extend(across.into_iter().filter_map(|finding| match finding {
+        // An insight that any note has overtaken is not worth adding.
+        Finding::Stale { old, .. } if statements.at(old).is_learned => Some(finding),
         Finding::Stale { old, new, .. } | Finding::Conflict { old, new, ground: Ground::Unordered }
             if statements.at(old).topic != statements.at(new).topic =>
         {

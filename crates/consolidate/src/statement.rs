@@ -3,9 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use dream_language::{
-    Class, Cues, Holds, Inflection, Kind, Marks, Mood, Owner, Reader, Sentence, Shape, Token, combine,
-};
+use dream_language::{Class, Cues, Holds, Kind, Marks, Mood, Owner, Reader, Sentence, Shape, combine};
 use dream_store::{Form, Loading};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -220,9 +218,8 @@ fn read_batch(notes: &Notes<'_>, reader: &mut Reader, batch: Range<usize>) -> (V
     for note in batch {
         let (mut earlier, first) = (Earlier::default(), list.len());
         reader.read(notes.text(note as u32), |sentence| {
-            let first = terms.len() as u32;
-            push_terms(sentence, &mut terms);
-            list.push(statement(notes, note as u32, sentence, &earlier, (first, terms.len() as u32)));
+            let tally = push_terms(sentence, &mut terms);
+            list.push(statement(notes, note as u32, sentence, &earlier, &tally));
             earlier.add(sentence);
         });
         // "The port is 5432. That is Postgres": a bare opening leans on what follows.
@@ -251,14 +248,25 @@ impl Earlier {
         if self.opening == 0 {
             (self.opening, self.tells_event) =
                 (combine(sentence.claim.slot, sentence.claim.value.key), sentence.mood == Mood::Event);
-            let named = sentence.terms.iter().filter(|term| term.is(Class::ENVIRONMENT));
-            self.environments.extend(named.map(|term| term.root));
+            if sentence.classes.contains(Class::ENVIRONMENT) {
+                self.environments
+                    .extend(sentence.head().iter().filter(|term| term.is(Class::ENVIRONMENT)).map(|term| term.root));
+            }
         }
     }
 }
 
-fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) {
-    let (tokens, renames) = (&sentence.terms, sentence.cues.contains(Cues::RENAMES));
+/// What [`push_terms`] counts on its way.
+#[derive(Default)]
+struct Tally {
+    terms: (u32, u32),
+    /// Tokens that the lexicon knows as they are spelled, or that have a capital.
+    polished: u32,
+    /// Ordinary words and names, less the rest.
+    prose: i32,
+}
+
+fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) -> Tally {
     let optional = Class::LIGHT
         | Class::ROLE
         | Class::TODO
@@ -268,29 +276,39 @@ fn push_terms(sentence: &Sentence, terms: &mut Vec<Term>) {
         | Class::USER
         | Class::PRONOUN
         | Class::HEDGE;
-    let has_measure = tokens.iter().any(|token| token.has(Marks::VALUE) && token.is_quantity());
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_content()) {
+    let optional_marks =
+        if sentence.cues.contains(Cues::RENAMES) { Marks::FRAME } else { Marks::FRAME | Marks::FORMER };
+    // A measure's unit tells what it is of, whatever the verb.
+    let has_measure = sentence.claim.value.shape == Shape::Quantity;
+    let mut tally = Tally { terms: (terms.len() as u32, 0), ..Tally::default() };
+    for (at, token) in sentence.terms.iter().enumerate() {
+        let is_word = matches!(token.kind, Kind::Word | Kind::Name);
+        tally.polished += u32::from(token.has(Marks::KNOWN | Marks::INITIAL) | (token.kind == Kind::Name));
+        tally.prose += 2 * i32::from(is_word & (token.span().len() > 1)) - i32::from(token.is_content());
         // The parts of `report-service` are common, and the whole is rare.
-        if let Some(last) = terms.last_mut().filter(|_| token.has(Marks::JOINED) && !token.is_literal()) {
+        if token.has(Marks::JOINED)
+            && !token.is_literal()
+            && let [.., last] = &mut terms[tally.terms.0 as usize..]
+        {
             *last =
                 Term((combine(last.root().into(), token.root.into()) as u32) << Term::FLAG_BITS | last.0 & Term::VALUE);
             continue;
         }
-        let is_optional = token.is(optional)
-            || token.has(Marks::FRAME)
-            || token.has(Marks::FORMER) && !renames
-            || token.is(Class::VERB) && !token.is(Class::NOUN) && has_measure;
-        let is_ordinary = token.kind == Kind::Word && dream_language::may_be_misspelt(token);
-        terms.push(Term(
-            Term::root_of(token.root) << Term::FLAG_BITS
-                | (u32::from(token.has(Marks::VALUE) || at >= sentence.head_len) * Term::VALUE)
-                | (u32::from(is_optional) * Term::OPTIONAL)
-                | (u32::from(is_ordinary) * Term::MAY_BE_MISSPELT),
-        ));
+        let is_verb = token.class & (Class::VERB | Class::NOUN) == Class::VERB;
+        let flags = (u32::from(token.is(optional) | token.has(optional_marks) | is_verb & has_measure)
+            * Term::OPTIONAL)
+            | (u32::from(token.has(Marks::VALUE) | (at >= sentence.head_len)) * Term::VALUE)
+            | (u32::from((token.kind == Kind::Word) & dream_language::may_be_misspelt(token)) * Term::MAY_BE_MISSPELT);
+        // Pushing and taking back costs less than a branch that cannot be predicted.
+        terms.push(Term(Term::root_of(token.root) << Term::FLAG_BITS | flags));
+        terms.truncate(terms.len() - usize::from(!token.is_content()));
     }
+    tally.terms.1 = terms.len() as u32;
+    tally
 }
 
-fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlier, terms: (u32, u32)) -> Statement {
+fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlier, tally: &Tally) -> Statement {
+    let terms = tally.terms;
     let (heading, read) = (notes.topic(note), &sentence.claim);
     let is_named = sentence.cues.contains(Cues::NAMED_SUBJECT);
     let points_back = sentence.head().iter().take(2).any(|term| term.is(Class::PRONOUN));
@@ -324,11 +342,6 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
         || insight.is_some_and(|insight| insight.kind == InsightKind::Event);
     let corrects = if insight.is_some_and(|insight| insight.corrects) { Cues::CHANGED } else { Cues::empty() };
 
-    let is_polished = |term: &&Token| {
-        term.has(Marks::KNOWN)
-            || term.has(Marks::INITIAL)
-            || term.kind == Kind::Name && term.inflection != Inflection::Gerund
-    };
     let (thing, status) = ended::read(sentence, heading.stage());
     let opens_with_noun =
         sentence.head().first().is_some_and(|first| !first.is(Class::VERB | Class::ADJECTIVE) && first.is_content())
@@ -364,19 +377,13 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
         thing,
         status,
         fullness: sentence.fullness.try_into().unwrap_or(u16::MAX),
-        polish: sentence.terms.iter().filter(is_polished).count().try_into().unwrap_or(u8::MAX),
+        polish: tally.polished.try_into().unwrap_or(u8::MAX),
         has_subject: is_named
             || is_full
             || sentence.mood == Mood::Event
             || opens_with_noun && !is_short && !sentence.classes.contains(Class::COLON),
         is_learned: insight.is_some(),
-        is_prose: sentence
-            .terms
-            .iter()
-            .filter(|term| matches!(term.kind, Kind::Word | Kind::Name) && term.span().len() > 1)
-            .count()
-            * 2
-            >= sentence.terms.iter().filter(|term| term.is_content()).count(),
+        is_prose: tally.prose >= 0,
         travels: is_named || !is_short && (is_full && !sentence.classes.contains(Class::COLON) || topic == 0),
     }
 }

@@ -17,104 +17,139 @@ const USUAL_LANGUAGE: u8 = 1;
 const REMEMBERED_WORDS: usize = 1 << 12;
 
 thread_local! {
-    /// The latest results of [`look_up`], each under the key of its arguments.
-    static REMEMBERED: RefCell<Vec<(u64, Token)>> = RefCell::new(vec![Default::default(); REMEMBERED_WORDS]);
+    static REMEMBERED: RefCell<Box<[Entry; REMEMBERED_WORDS]>> =
+        RefCell::new(vec![Entry::default(); REMEMBERED_WORDS].try_into().unwrap_or_else(|_| unreachable!()));
+}
+
+/// A result of [`look_up`].
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// The key of its arguments.
+    arguments: u64,
+    /// See [`Spelling::followers`](crate::lexicon::Spelling::followers).
+    followers: u64,
+    token: Token,
 }
 
 /// What a sentence's tokens have among them.
 pub(crate) struct Annotated<'a> {
     pub grammar: &'a Grammar,
     pub classes: Class,
-    pub has_figures: bool,
+    pub marks: Marks,
 }
 
-/// Joins phrases, and looks every token up.
-pub(crate) fn annotate<'a>(lexicon: &'a Lexicon, text: &str, tokens: &mut Vec<Token>) -> Annotated<'a> {
-    let language = join_phrases(lexicon, tokens);
+/// Writes to `out` the tokens with their phrases joined, and their classes and keys filled in.
+pub(crate) fn annotate<'a>(lexicon: &'a Lexicon, text: &str, raw: &[Token], out: &mut Vec<Token>) -> Annotated<'a> {
+    let usual = annotate_in(lexicon, USUAL_LANGUAGE, text, raw, out);
+    match if usual.marks.contains(Marks::FOREIGN) { vote(lexicon, out) } else { USUAL_LANGUAGE } {
+        USUAL_LANGUAGE => usual,
+        language => annotate_in(lexicon, language, text, raw, out),
+    }
+}
+
+fn annotate_in<'a>(
+    lexicon: &'a Lexicon,
+    language: u8,
+    text: &str,
+    raw: &[Token],
+    out: &mut Vec<Token>,
+) -> Annotated<'a> {
     let (mut classes, mut marks, mut opens) = (Class::empty(), Marks::empty(), true);
+    out.clear();
     REMEMBERED.with_borrow_mut(|remembered| {
-        for at in 0..tokens.len() {
-            let mut token = tokens[at];
-            let is_name = token.kind == Kind::Name;
-            token.marks.set(Marks::INITIAL, opens & is_name);
-            let starts_name = is_name && tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Name);
-            let shape = u64::from(token.marks.bits()) << 32
-                | (token.kind as u64) << 16
-                | u64::from(language) << 8
-                | u64::from(starts_name);
-            let arguments = token.key ^ shape;
-            let (known, result) = &mut remembered[(token.key >> 40) as usize % REMEMBERED_WORDS];
-            if *known != arguments {
-                (*known, *result) = (arguments, look_up(lexicon, text, token, language, starts_name));
+        let mut rest = raw;
+        while let [first, after @ ..] = rest {
+            rest = after;
+            let mut entry = recall(remembered, lexicon, language, text, first, opens, rest);
+            if let Some(next) = rest.first()
+                && bits(next.surface) & !entry.followers == 0
+                && let Some((phrase, length)) = longest_phrase(lexicon, first, rest)
+            {
+                rest = &rest[length..];
+                entry = recall(remembered, lexicon, language, text, &phrase, opens, rest);
+                out.push(Token { start: phrase.start, end: phrase.end, ..entry.token });
+            } else {
+                out.push(Token { start: first.start, end: first.end, ..entry.token });
             }
-            let token = Token { start: token.start, end: token.end, ..*result };
-            tokens[at] = token;
-            (classes, marks) = (classes | token.class, marks | token.marks);
-            opens = token.is(Class::COLON | Class::DASH | Class::OPEN)
-                | opens & (token.is(Class::OPENER) | matches!(token.kind, Kind::Punctuation | Kind::Symbol));
+            let Token { class, kind, .. } = entry.token;
+            (classes, marks) = (classes | class, marks | entry.token.marks);
+            opens = class.intersects(Class::COLON | Class::DASH | Class::OPEN)
+                || opens && (class.contains(Class::OPENER) || matches!(kind, Kind::Punctuation | Kind::Symbol));
         }
     });
-    Annotated { grammar: &lexicon.grammars[usize::from(language)], classes, has_figures: marks.contains(Marks::FIGURE) }
+    Annotated { grammar: &lexicon.grammars[usize::from(language)], classes, marks }
+}
+
+#[inline(always)]
+fn recall<'a>(
+    remembered: &'a mut [Entry; REMEMBERED_WORDS],
+    lexicon: &Lexicon,
+    language: u8,
+    text: &str,
+    token: &Token,
+    opens: bool,
+    rest: &[Token],
+) -> &'a Entry {
+    let is_name = token.kind == Kind::Name;
+    let (is_initial, starts_name) =
+        (is_name & opens, is_name && rest.first().is_some_and(|next| next.kind == Kind::Name));
+    let shape = u64::from(token.marks.bits()) << 32 | (token.kind as u64) << 16 | u64::from(language) << 8;
+    let arguments = token.key ^ shape ^ (u64::from(is_initial) << 1 | u64::from(starts_name));
+    let entry = &mut remembered[((token.key >> 40) as usize ^ usize::from(language)) % REMEMBERED_WORDS];
+    if entry.arguments != arguments {
+        let mut token = *token;
+        token.marks.set(Marks::INITIAL, is_initial);
+        *entry = Entry { arguments, ..look_up(lexicon, &text[token.span()], token, language, starts_name) };
+    }
+    entry
 }
 
 #[inline(never)]
-fn look_up(lexicon: &Lexicon, text: &str, mut token: Token, language: u8, starts_name: bool) -> Token {
-    let written = &text[token.span()];
-    let is_spelled_right = token.word != 0;
-    if token.word == 0 && token.kind == Kind::Word {
-        token.word = respell(lexicon, written);
-    }
-    token.word = choose(lexicon, token.word, language, || written.is_ascii());
+fn look_up(lexicon: &Lexicon, written: &str, mut token: Token, language: u8, starts_name: bool) -> Entry {
+    let spelling = lexicon.spelling(token.surface);
+    let first = if spelling.word == 0 && token.kind == Kind::Word { respell(lexicon, written) } else { spelling.word };
+    token.word = if first == 0 { 0 } else { choose(lexicon, first, language, || written.is_ascii()) };
     if token.word == 0 {
         stem(&lexicon.grammars[usize::from(language)], written, &mut token);
     } else {
-        token.marks.set(Marks::KNOWN, is_spelled_right);
+        token.marks.set(Marks::KNOWN, spelling.word != 0);
         define(lexicon, &mut token, starts_name);
     }
     token
         .marks
         .set(Marks::FIGURE, token.kind == Kind::Number || lexicon.words[token.word as usize].figure != Figure::None);
     token
+        .marks
+        .set(Marks::FOREIGN, spelling.languages >> USUAL_LANGUAGE > 1 && spelling.languages & 1 << USUAL_LANGUAGE == 0);
+    Entry { arguments: 0, followers: if token.is_literal() { 0 } else { spelling.followers }, token }
 }
 
-/// Makes one token of each longest known phrase. Gives the language that knows the most tokens.
-fn join_phrases(lexicon: &Lexicon, tokens: &mut Vec<Token>) -> u8 {
-    let (mut read, mut written, mut has_foreign) = (0, 0, false);
-    while read < tokens.len() {
-        let first = read;
-        let mut spelling = lexicon.spelling(tokens[read].surface);
-        let (mut found, mut surface, mut next) = ((spelling, tokens[read].surface), tokens[read].surface, read + 1);
-        read += 1;
-        while let Some(last) =
-            tokens.get(next).filter(|last| bits(last.surface) & !spelling.followers == 0 && !last.is_literal())
-        {
-            surface = combine(surface, last.surface);
-            spelling = lexicon.spelling(surface);
-            next += 1;
-            if spelling.word != 0 && !tokens[first].is_literal() {
-                (found, read) = ((spelling, surface), next);
-            }
+/// One token for the longest known phrase that begins with `first`, and how many of `rest` it takes.
+#[inline(never)]
+fn longest_phrase(lexicon: &Lexicon, first: &Token, rest: &[Token]) -> Option<(Token, usize)> {
+    let (mut surface, mut longest) = (first.surface, None);
+    for (length, last) in (1..).zip(rest).take_while(|(_, last)| !last.is_literal()) {
+        surface = combine(surface, last.surface);
+        let spelling = lexicon.spelling(surface);
+        if spelling.word != 0 {
+            let kind = if last.kind == Kind::Name || first.kind == Kind::Name { first.kind } else { Kind::Word };
+            let marks = (first.marks - Marks::JOINS) | (last.marks & Marks::JOINS);
+            longest = Some((Token { end: last.end, key: surface, surface, kind, marks, ..*first }, length));
         }
-        if read > first + 1 {
-            let (token, last) = (tokens[first], tokens[read - 1]);
-            let kind = if last.kind == Kind::Name || token.kind == Kind::Name { token.kind } else { Kind::Word };
-            let marks = token.marks - Marks::JOINS | last.marks & Marks::JOINS;
-            tokens[written] = Token { end: last.end, key: found.1, surface: found.1, kind, marks, ..token };
-        } else if written < first {
-            tokens[written] = tokens[first];
+        if spelling.followers == 0 {
+            break;
         }
-        tokens[written].word = found.0.word;
-        has_foreign |= (found.0.languages >> USUAL_LANGUAGE > 1) & (found.0.languages & 1 << USUAL_LANGUAGE == 0);
-        written += 1;
     }
-    tokens.truncate(written);
-    if has_foreign { vote(lexicon, tokens) } else { USUAL_LANGUAGE }
+    longest
 }
 
+/// The language that knows the most tokens. The first of equals wins.
 fn vote(lexicon: &Lexicon, tokens: &[Token]) -> u8 {
     let mut votes = [0_u32; MAX_LANGUAGES];
     for token in tokens.iter().filter(|token| token.kind != Kind::Punctuation && !token.is_literal()) {
-        lexicon.homographs(token.word).for_each(|(_, word)| votes[usize::from(word.language)] += 1);
+        lexicon
+            .homographs(lexicon.spelling(token.surface).word)
+            .for_each(|(_, word)| votes[usize::from(word.language)] += 1);
     }
     (USUAL_LANGUAGE..lexicon.grammars.len() as u8)
         .rev()
@@ -148,9 +183,8 @@ fn define(lexicon: &Lexicon, token: &mut Token, starts_name: bool) {
     let is_shouted = token.has(Marks::CAPITALS)
         && word.class.intersects(Class::NEGATOR | Class::RULE | Class::CONDITION | Class::OPENER);
     // "Will Smith" and "May Street" are names, and "Use Redis" and "The API" are not.
-    let may_open =
-        !(starts_name && word.class.contains(Class::HEDGE) && !word.class.contains(Class::VERB)) && !is_proper;
-    let is_ordinary = token.has(Marks::INITIAL) && may_open
+    let opens_name = is_proper || starts_name && word.class.contains(Class::HEDGE) && !word.class.contains(Class::VERB);
+    let is_ordinary = token.has(Marks::INITIAL) && !opens_name
         || is_shouted
         || word.class.intersects(Class::USER | Class::NEGATOR) && !starts_name;
     if token.kind == Kind::Name && !is_ordinary {

@@ -133,11 +133,13 @@ fn gist(terms: &[Token]) -> u64 {
 }
 
 fn describe_subject(sentence: &mut Sentence, subject: std::ops::Range<usize>) {
-    let words = || sentence.terms[subject.clone()].iter().filter(|term| term.is_content());
-    let is_named = words().any(|term| term.is_named() && !term.is(Class::NOUN) || term.has(Marks::JOINS));
-    // A word of Chinese has about two characters.
-    let is_full =
-        words().map(|term| if term.has(Marks::UNSPACED) && !term.has(Marks::KNOWN) { 1 } else { 2 }).sum::<usize>() > 3;
+    let (mut is_named, mut half_words) = (false, 0);
+    for term in sentence.terms[subject].iter().filter(|term| term.is_content()) {
+        is_named |= term.is_named() & !term.is(Class::NOUN) | term.has(Marks::JOINS);
+        // A word of Chinese has about two characters.
+        half_words += 2 - usize::from(term.marks & (Marks::UNSPACED | Marks::KNOWN) == Marks::UNSPACED);
+    }
+    let is_full = half_words > 3;
     if is_named || sentence.owner != crate::Owner::Unsaid {
         sentence.cues |= Cues::NAMED_SUBJECT;
     }
@@ -158,9 +160,9 @@ fn from_match(
     if is_change {
         lift_date(sentence, found.end);
     }
-    for at in (0..found.end).filter(|at| !found.captures.iter().any(|capture| capture.range.contains(at))) {
-        sentence.terms[at].marks |= Marks::FRAME;
-    }
+    let ends = [0].into_iter().chain(found.captures.iter().map(|capture| capture.range.end));
+    let starts = found.captures.iter().map(|capture| capture.range.start).chain([found.end]);
+    ends.zip(starts).flat_map(|(end, start)| end..start).for_each(|at| sentence.terms[at].marks |= Marks::FRAME);
     for capture in &found.captures {
         let mark = match capture.role {
             Role::Value => Marks::VALUE,
@@ -188,7 +190,7 @@ fn from_match(
             Role::Value | Role::Former => {}
         }
     }
-    let subject = captured(Role::Subject).last().and_then(|terms| Head::of(terms, head_first));
+    let subject = captured(Role::Subject).next_back().and_then(|terms| Head::of(terms, head_first));
     let is_place = found.captures.iter().any(|capture| capture.test == Test::Place);
     let says_it = |noun: &Token, attribute: u64| noun.key == attribute || is_place && noun.is(Class::SITE);
     if let Some(attribute) =
@@ -209,9 +211,8 @@ fn from_match(
         value: value_terms,
         shape: value.shape,
         has_rest: found.end < head.len(),
-        is_labelled: head
-            .iter()
-            .any(|term| term.has(Marks::FRAME) && term.is(Class::COLON) && &text[term.span()] != "="),
+        is_labelled: sentence.classes.contains(Class::COLON)
+            && head.iter().any(|term| term.has(Marks::FRAME) && term.is(Class::COLON) && &text[term.span()] != "="),
     }
     .holds(pattern.holds);
     let lasts = pattern.tense == Tense::Lasting || subject.is_some_and(|subject| subject.has(Class::LASTING));

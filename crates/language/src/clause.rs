@@ -2,7 +2,7 @@
 
 use crate::{Class, Cues, Inflection, Kind, Marks, Owner, Sentence, Token};
 
-/// `classes` holds at least those of the terms. Most sentences need none of the steps.
+/// `classes` are those of the terms. Most sentences need none of the steps.
 pub(crate) fn arrange(sentence: &mut Sentence, classes: Class) {
     sentence.head_len = sentence.terms.len();
     if classes.intersects(Class::OPEN | Class::CLOSE) {

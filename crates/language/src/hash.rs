@@ -5,12 +5,20 @@ use std::hash::Hasher;
 use rustc_hash::FxHasher;
 use unicode_normalization::UnicodeNormalization;
 
-/// Up to 16 bytes as one number, padded with zeros.
+/// The first 16 bytes as one number, padded with zeros.
 #[inline]
 pub(crate) fn block(bytes: &[u8]) -> u128 {
-    match bytes.first_chunk() {
-        Some(&whole) => u128::from_le_bytes(whole),
-        None => bytes.iter().rev().fold(0, |block, &byte| block << 8 | u128::from(byte)),
+    // Two reads that overlap are quicker than one of a length that varies.
+    if let Some(&whole) = bytes.first_chunk() {
+        u128::from_le_bytes(whole)
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (bytes.len() - 8))
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(
+            u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (bytes.len() - 4)),
+        )
+    } else {
+        bytes.iter().rev().fold(0, |block, &byte| block << 8 | u128::from(byte))
     }
 }
 
@@ -32,14 +40,11 @@ pub(crate) fn exact(bytes: &[u8]) -> u64 {
 
 /// The same for every letter case, width and Unicode composition of `text`. Diacritics count.
 pub(crate) fn folded(text: &str) -> u64 {
-    let mut buffer = [0; 64];
-    match buffer.get_mut(..text.len()) {
-        Some(short) if text.is_ascii() => {
-            short.copy_from_slice(text.as_bytes());
-            short.make_ascii_lowercase();
-            exact(short)
-        }
-        _ => exact(fold(text).as_bytes()),
+    let short = block(text.as_bytes()).to_le_bytes();
+    if text.len() <= short.len() && short.is_ascii() {
+        of_block(u128::from_le_bytes(short.map(|byte| byte.to_ascii_lowercase())))
+    } else {
+        exact(fold(text).as_bytes())
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn best(patterns: &Patterns, terms: &[Token], classes: Class, head_fi
     }
     let (mut best, mut best_weight) = (None, 0);
     patterns.for_candidates(terms, classes, |form| {
-        if form.weight + MAX_RANK < best_weight {
+        if form.weight + MAX_RANK * u32::from(form.is_ranked) < best_weight {
             return;
         }
         let mut search =
@@ -79,10 +79,7 @@ impl Search<'_> {
     fn matches(&mut self, elements: &[Element], at: usize) -> bool {
         let Some((&element, rest)) = elements.split_first() else {
             self.found.end = at;
-            return self
-                .terms
-                .get(at)
-                .is_none_or(|next| next.is(Class::PREPOSITION | Class::CONDITION | Class::DEICTIC));
+            return self.may_end(at);
         };
         let Element::Capture(role, test) = element else { return self.fits(element, at) && self.matches(rest, at + 1) };
         let longest = match (role, test) {
@@ -92,7 +89,9 @@ impl Search<'_> {
         };
         // Longest first, so that of several numbers the last is the value.
         for end in (at + usize::from(role != Role::Rest)..=self.terms.len().min(at + longest)).rev() {
-            if rest.first().is_some_and(|&next| !self.fits(next, end)) || !self.accepts(role, test, at..end) {
+            if !rest.first().map_or_else(|| self.may_end(end), |&next| self.fits(next, end))
+                || !self.accepts(role, test, at..end)
+            {
                 continue;
             }
             self.found.captures.push(Capture { role, test, range: at..end });
@@ -102,6 +101,12 @@ impl Search<'_> {
             self.found.captures.pop();
         }
         false
+    }
+
+    /// Whether what is left from `at` on is a phrase of its own.
+    #[inline]
+    fn may_end(&self, at: usize) -> bool {
+        self.terms.get(at).is_none_or(|next| next.is(Class::PREPOSITION | Class::CONDITION | Class::DEICTIC))
     }
 
     /// Whether `element` can begin at `at`.
@@ -122,7 +127,7 @@ impl Search<'_> {
 
     fn accepts(&self, role: Role, test: Test, range: Range<usize>) -> bool {
         let terms = &self.terms[range.clone()];
-        let suits_role = match role {
+        let suits_role = || match role {
             Role::Subject => is_subject(terms),
             Role::Lead => !has_open_clause(terms),
             Role::Rest => {
@@ -136,28 +141,30 @@ impl Search<'_> {
             }
         };
         let core = if role == Role::Value { value::core(terms) } else { terms };
-        suits_role
-            && match test {
-                Test::Any => true,
-                Test::Attribute => self.rank(terms) > 0,
-                Test::Place => {
-                    !core[0].is_quantity()
-                        && !core[0].has(Marks::INDEFINITE)
-                        && !(core.len() == 1 && core[0].is(Class::VAGUE))
-                }
-                Test::Path => core.last().is_some_and(|term| term.kind == Kind::Path),
-                Test::Quantity => core[0].is_quantity(),
-                Test::Time => core[0].is_time() && core.iter().all(|term| term.is_quantity() || !term.is_content()),
-                Test::Version => matches!(core[0].kind, Kind::Number | Kind::Version) && core[0].family == 0,
-                Test::Measure => self.measures(range.start),
-                Test::Name => {
-                    core[0].is_named() && !core[0].is(Class::NUMBERED) || core[0].family != 0 && !core[0].is_quantity()
-                }
-                Test::Proper => core.iter().take(2).any(Token::is_named),
-                Test::Command => core.iter().all(Token::is_literal) && (core.len() > 1 || core[0].kind == Kind::Path),
-                Test::Rival => core[0].is(Class::RIVAL),
-                Test::Has(class) => terms.iter().any(|term| term.is(class)),
+        let passes = || match test {
+            Test::Any => true,
+            Test::Attribute => self.rank(terms) > 0,
+            Test::Place => {
+                let is_vague = core.len() == 1 && core[0].is(Class::VAGUE);
+                !core[0].is_quantity() && !core[0].has(Marks::INDEFINITE) && !is_vague
             }
+            Test::Path => core.last().is_some_and(|term| term.kind == Kind::Path),
+            Test::Quantity => core[0].is_quantity(),
+            Test::Time => core[0].is_time() && core.iter().all(|term| term.is_quantity() || !term.is_content()),
+            Test::Version => matches!(core[0].kind, Kind::Number | Kind::Version) && core[0].family == 0,
+            Test::Measure => self.measures(range.start),
+            Test::Name => {
+                core[0].is_named() && !core[0].is(Class::NUMBERED) || core[0].family != 0 && !core[0].is_quantity()
+            }
+            Test::Proper => core.iter().take(2).any(Token::is_named),
+            Test::Command => core.iter().all(Token::is_literal) && (core.len() > 1 || core[0].kind == Kind::Path),
+            Test::Rival => core[0].is(Class::RIVAL),
+            Test::Has(class) => terms.iter().any(|term| term.is(class)),
+        };
+        match role {
+            Role::Value => suits_role() && passes(),
+            _ => passes() && suits_role(),
+        }
     }
 
     /// Whether a participle that ends at `end` has a number after it, which is then the value: "is rate limited to 5".
@@ -221,5 +228,5 @@ fn has_open_clause(terms: &[Token]) -> bool {
         terms[at].is(Class::CONDITION) && !terms[at].has(Marks::DEFINITE)
             || terms[at].is(Class::RELATIVE) && !is_closed()
     };
-    (0..terms.len()).any(opens)
+    (0..terms.len()).any(|at| terms[at].is(Class::CONDITION | Class::RELATIVE) && opens(at))
 }

@@ -23,37 +23,16 @@ pub enum Mood {
 impl Sentence {
     pub(crate) fn find_mood(&mut self) -> Mood {
         let head = self.head();
-        let main =
-            &head[..head.iter().skip(1).position(|term| term.is(Class::CONDITION)).map_or(head.len(), |at| at + 1)];
-        let is_past = match main.iter().find(|term| term.is(Class::COPULA)) {
-            Some(copula) if !opens_with_verb(main) => copula.inflection == Inflection::Past,
-            // "Cached queries: …" is a label, and "Queries cached: …" is an event.
-            _ if let Some(colon) = main.iter().position(|term| term.is(Class::COLON)) => {
-                main[..colon].last().is_some_and(is_past_verb)
-                    || main.get(colon + 1).is_some_and(|first| is_past_verb(first) && main[0].is_time())
-            }
-            _ => {
-                let is_verb_here =
-                    |at: usize| is_past_verb(&main[at]) && (at == 0 || !main[at - 1].is(Class::PREPOSITION));
-                (0..main.len()).take_while(|&at| !main[at].is_surely_verb()).any(is_verb_here)
-            }
-        };
+        let is_past = head.iter().any(|term| term.inflection == Inflection::Past) && is_in_past(head);
         let is_command = self.owner == Owner::Unsaid
             && head.first().is_some_and(is_bare_verb)
             && !self.classes.contains(Class::COPULA)
             && !head.get(1).is_some_and(|next| next.is(Class::COLON));
-        let has_past_term = head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
-        // "The types should move to `core`" is work to do.
-        let is_due = head
-            .windows(3)
-            .any(|run| run[0].is(Class::RULE) && run[1].is(Class::SHIFT) && run[2].is(Class::PREPOSITION))
-            && head.last().is_some_and(Token::is_literal);
-        let is_open = is_due
-            || head.iter().any(|term| {
-                term.is(Class::TODO) && !term.has(Marks::NEGATED) || term.is(Class::DONE) && term.has(Marks::NEGATED)
-            });
+        let is_past_state = (is_past || self.cues.contains(Cues::PAST))
+            && !head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
+        let is_open = self.classes.intersects(Class::TODO | Class::DONE | Class::RULE) && names_open_work(head);
         self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST));
-        self.cues.set(Cues::PAST_STATE, self.cues.contains(Cues::PAST) && !has_past_term);
+        self.cues.set(Cues::PAST_STATE, is_past_state);
         if self.cues.contains(Cues::QUESTION) {
             Mood::Question
         } else if self.cues.contains(Cues::UNCHECKED) || is_open && !self.classes.contains(Class::CONDITION) {
@@ -85,4 +64,27 @@ fn is_past_verb(term: &Token) -> bool {
 
 fn is_bare_verb(term: &Token) -> bool {
     term.is(Class::VERB) && term.inflection == Inflection::Base && !term.has(Marks::DEFINITE | Marks::INDEFINITE)
+}
+
+fn is_in_past(head: &[Token]) -> bool {
+    let main = &head[..head.iter().skip(1).position(|term| term.is(Class::CONDITION)).map_or(head.len(), |at| at + 1)];
+    if let Some(copula) = main.iter().find(|term| term.is(Class::COPULA))
+        && !opens_with_verb(main)
+    {
+        return copula.inflection == Inflection::Past;
+    }
+    // "Cached queries: …" is a label, and "Queries cached: …" is an event.
+    if let Some(colon) = main.iter().position(|term| term.is(Class::COLON)) {
+        return main[..colon].last().is_some_and(is_past_verb)
+            || main[0].is_time() && main.get(colon + 1).is_some_and(is_past_verb);
+    }
+    let is_verb_here = |at: usize| is_past_verb(&main[at]) && (at == 0 || !main[at - 1].is(Class::PREPOSITION));
+    (0..main.len()).take_while(|&at| !main[at].is_surely_verb()).any(is_verb_here)
+}
+
+fn names_open_work(head: &[Token]) -> bool {
+    // "The types should move to `core`" is work to do.
+    let is_due = |run: &[Token]| run[0].is(Class::RULE) && run[1].is(Class::SHIFT) && run[2].is(Class::PREPOSITION);
+    head.iter().any(|term| term.is(if term.has(Marks::NEGATED) { Class::DONE } else { Class::TODO }))
+        || head.windows(3).any(is_due) && head.last().is_some_and(Token::is_literal)
 }

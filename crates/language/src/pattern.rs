@@ -48,6 +48,8 @@ pub(crate) struct Form {
     pub elements: Vec<Element>,
     /// How specific it is. Of the forms that match, the most specific reads the sentence.
     pub weight: u32,
+    /// Whether the rank of an attribute adds to its weight.
+    pub is_ranked: bool,
     needs_words: u64,
     needs_classes: Class,
     needs_quantity: bool,
@@ -96,7 +98,7 @@ pub(crate) enum Test {
     Command,
     /// One word with rivals.
     Rival,
-    /// Some term is of this class.
+    /// Some term is of one of these classes.
     Has(Class),
 }
 
@@ -124,7 +126,13 @@ impl Patterns {
                     self.may_trigger[trigger as usize % self.may_trigger.len()] = true;
                     self.by_word.entry(trigger).or_default().push(form);
                 }
-                None => self.general.push(form),
+                // The weightiest first, so that most of the others need not be tried.
+                None => self.general.insert(
+                    self.general.partition_point(|other| {
+                        other.weight > form.weight || other.weight == form.weight && other.is_ranked
+                    }),
+                    form,
+                ),
             }
         }
     }
@@ -155,8 +163,15 @@ impl Patterns {
 
 impl Form {
     fn new(pattern: usize, elements: Vec<Element>) -> Self {
-        let mut form =
-            Self { pattern, elements, weight: 0, needs_words: 0, needs_classes: Class::empty(), needs_quantity: false };
+        let mut form = Self {
+            pattern,
+            elements,
+            weight: 0,
+            is_ranked: false,
+            needs_words: 0,
+            needs_classes: Class::empty(),
+            needs_quantity: false,
+        };
         for element in &form.elements {
             form.weight += match *element {
                 Element::Word { key, .. } => {
@@ -167,11 +182,14 @@ impl Form {
                     form.needs_classes |= class;
                     if class == Class::PREPOSITION { 1 } else { 6 }
                 }
-                Element::Capture(_, Test::Any | Test::Attribute) => 0,
+                Element::Capture(_, test @ (Test::Any | Test::Attribute)) => {
+                    form.is_ranked |= test == Test::Attribute;
+                    0
+                }
                 Element::Capture(_, test) => {
                     form.needs_quantity |= matches!(test, Test::Quantity | Test::Time | Test::Version | Test::Measure);
                     match test {
-                        Test::Has(class) => form.needs_classes |= class,
+                        Test::Has(class) if class.bits().is_power_of_two() => form.needs_classes |= class,
                         Test::Rival => form.needs_classes |= Class::RIVAL,
                         _ => {}
                     }
@@ -233,7 +251,7 @@ fn element(part: &str, key: &dyn Fn(&str) -> u64) -> Element {
             "proper" => Test::Proper,
             "command" => Test::Command,
             "rival" => Test::Rival,
-            class => Test::Has(Class::named(class.trim_start_matches('@'))),
+            class => Test::Has(class.trim_start_matches('@').split('+').map(Class::named).collect()),
         };
         return Element::Capture(role, test);
     }

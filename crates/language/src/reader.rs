@@ -3,12 +3,13 @@
 use crate::annotate::{Annotated, annotate};
 use crate::lexicon::{Lexicon, lexicon};
 use crate::scan::Scanner;
-use crate::{Sentence, Token, claim, quantity};
+use crate::{Marks, Sentence, Token, claim, quantity};
 
 /// Reads texts. It keeps its buffers, so one reader a thread allocates next to nothing.
 pub struct Reader {
     lexicon: &'static Lexicon,
     single_valued: bool,
+    raw: Vec<Token>,
     tokens: Vec<Token>,
     sentence: Sentence,
 }
@@ -21,7 +22,7 @@ impl Default for Reader {
 
 impl Reader {
     pub(crate) fn with(lexicon: &'static Lexicon) -> Self {
-        Self { lexicon, single_valued: false, tokens: Vec::new(), sentence: Sentence::default() }
+        Self { lexicon, single_valued: false, raw: Vec::new(), tokens: Vec::new(), sentence: Sentence::default() }
     }
 
     /// A reader that, if `single_valued`, takes every attribute to hold one value.
@@ -33,10 +34,10 @@ impl Reader {
     pub fn read(&mut self, text: &str, mut visit: impl FnMut(&Sentence)) {
         let mut scanner = Scanner::new(text, self.lexicon);
         loop {
-            self.tokens.clear();
-            let Some(span) = scanner.next_sentence(&mut self.tokens) else { return };
-            let Annotated { grammar, classes, has_figures } = annotate(self.lexicon, text, &mut self.tokens);
-            if has_figures {
+            self.raw.clear();
+            let Some(span) = scanner.next_sentence(&mut self.raw) else { return };
+            let Annotated { grammar, classes, marks } = annotate(self.lexicon, text, &self.raw, &mut self.tokens);
+            if marks.contains(Marks::FIGURE) {
                 quantity::join(self.lexicon, text, &mut self.tokens);
             }
             self.sentence.reduce(span, &self.tokens, classes);

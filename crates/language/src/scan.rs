@@ -66,29 +66,38 @@ impl<'a> Scanner<'a> {
         (self.at > start).then(|| start..start + self.text[start..self.at].trim_end().len())
     }
 
-    /// Takes lower-case words that a space follows, which are most of any text, sixteen bytes at a time.
+    /// Takes the plain words that make up most of any text, sixteen bytes at a time.
     #[inline]
     fn plain_words(&mut self, out: &mut Vec<Token>) {
         const ONES: u128 = u128::MAX / 255;
         const HIGH: u128 = ONES * 0x80;
-        while let Some(&bytes) = self.text.as_bytes()[self.at..].first_chunk::<16>() {
-            let block = u128::from_le_bytes(bytes);
+        let bytes = self.text.as_bytes();
+        let mut at = self.at;
+        while let Some(rest @ [first, ..]) = bytes.get(at..) {
+            // Only the first letter may be a capital.
+            let block = hash::block(rest) | 0x20;
             let low = block & !HIGH;
             let is_lower = (low + ONES * u128::from(0x80 - b'a')) & !(low + ONES * u128::from(0x7f - b'z')) & !block;
             let length = ((!is_lower & HIGH).trailing_zeros() / 8) as usize;
-            if length == 0 || bytes.get(length) != Some(&b' ') {
-                return;
-            }
+            let is_capital = first & 0x20 == 0;
+            let Some([b' ', ..] | [b',' | b'.', b' ', ..] | [b'.']) =
+                rest.get(length..).filter(|_| (1 + usize::from(is_capital)..16).contains(&length))
+            else {
+                break;
+            };
             let key = hash::of_block(block & !(u128::MAX << (8 * length)));
+            let kind = if is_capital { Kind::Name } else { Kind::Word };
             out.push(Token {
-                start: self.at as u32,
-                end: (self.at + length) as u32,
+                start: at as u32,
+                end: (at + length) as u32,
                 key,
                 surface: key,
+                kind,
                 ..Token::default()
             });
-            self.at += length + 1;
+            at += length + usize::from(rest[length] == b' ');
         }
+        self.at = at;
     }
 
     fn byte(&self, at: usize) -> u8 {
@@ -175,8 +184,10 @@ impl<'a> Scanner<'a> {
         let text = &self.text[span.clone()];
         if has & HYPHEN != 0 && has & !(LOWER | UPPER | FOREIGN | HYPHEN) == 0 {
             let mut start = span.start;
-            for part in text.split(['-']) {
-                let mut token = self.word(start..start + part.len());
+            for part in text.as_bytes().split(|&byte| byte == b'-') {
+                let span_of_part = start..start + part.len();
+                let mut token =
+                    if has & UPPER == 0 { self.token(span_of_part, Kind::Word) } else { self.word(span_of_part) };
                 token.marks.set(Marks::JOINED, start > span.start);
                 start += part.len() + 1;
                 token.marks.set(Marks::JOINS, start < span.end);
@@ -262,7 +273,7 @@ impl<'a> Scanner<'a> {
     fn sign(&mut self, out: &mut Vec<Token>) -> bool {
         let (start, rest) = (self.at, &self.text[self.at..]);
         let Some(written) = rest.chars().next() else { return true };
-        if let Some(prefix) = self.code_prefix() {
+        if let Some(prefix) = (written != ',').then(|| self.code_prefix()).flatten() {
             self.run(start + prefix, out);
             return false;
         }
@@ -327,6 +338,9 @@ impl<'a> Scanner<'a> {
 
     /// Whether the mark just taken ends the sentence. If so, closing quotes and emphasis go with it.
     fn ends_sentence(&mut self, mark: char, previous: Option<&Token>) -> bool {
+        if mark == ',' || self.at == self.text.len() {
+            return false;
+        }
         let rest = self.text[self.at..].trim_start_matches(['*', '_', '"', '\'', '”', '’']);
         let spaced = rest.starts_with(char::is_whitespace);
         let ends = match mark {
@@ -345,7 +359,7 @@ impl<'a> Scanner<'a> {
 
     fn is_abbreviation(&self, token: &Token) -> bool {
         let text = &self.text[token.span()];
-        let last = text.rsplit('.').next().unwrap_or(text);
+        let last = text.rsplit(['.']).next().unwrap_or(text);
         let is_initial = last.len() == 1 && !token.is_literal() && last.starts_with(char::is_alphabetic);
         // "1." opens a step, and in several languages "3." is an ordinal.
         let is_ordinal = token.kind == Kind::Number && text.len() <= 2 && token.start == 0;

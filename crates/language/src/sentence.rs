@@ -113,7 +113,7 @@ impl Sentence {
             self.fullness = (tokens.len() - said.len()) as u32;
         }
         self.collect_terms(said);
-        clause::arrange(self, classes);
+        clause::arrange(self, self.terms.iter().fold(Class::empty(), |classes, term| classes | term.class));
         self.classes = self.head().iter().fold(Class::empty(), |classes, term| classes | term.class);
         self.mood = self.find_mood();
     }

@@ -7,10 +7,12 @@ pub(crate) const MIN_LETTERS: usize = 7;
 
 /// A long word without its doubled letters, if it has any: the commonest misspelling is to double or not to.
 pub(crate) fn squeezed(word: &[u8]) -> Option<SmallVec<[u8; 32]>> {
-    let has_double = word.len() >= MIN_LETTERS
-        && word.iter().zip(&word[1..]).fold(false, |found, (a, b)| found | (a == b))
-        && word.is_ascii();
-    has_double.then(|| word.chunk_by(|a, b| a == b).map(|run| run[0]).collect())
+    if word.len() < MIN_LETTERS || !word.windows(2).any(|pair| pair[0] == pair[1]) || !word.is_ascii() {
+        return None;
+    }
+    let mut squeezed = SmallVec::from_slice(word);
+    squeezed.dedup();
+    Some(squeezed)
 }
 
 /// Whether a word is long enough to be one of a pair that [`is_misspelling`] accepts.

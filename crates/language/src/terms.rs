@@ -43,19 +43,24 @@ impl Sentence {
         let dropped = Class::FILLER | Class::DEFINITE | Class::INDEFINITE | Class::NEGATOR | Class::AUXILIARY;
         let mut pending = Marks::empty();
         let mut at = 0;
-        while let Some(&token) = tokens.get(at) {
+        while let Some(token) = tokens.get(at) {
             at += 1;
             // Most tokens are terms just as they are.
             let is_plain =
                 !token.is(dropped | Class::ATTRIBUTION | Class::POSSESSIVE) & (token.inflection != Inflection::Gerund);
             if is_plain & matches!(token.kind, Kind::Word | Kind::Name) {
-                self.count(&token);
+                self.count(token);
                 let marks = if token.is_content() { std::mem::take(&mut pending) } else { Marks::empty() };
-                let term = Token { marks: token.marks ^ marks, ..token };
+                let term = Token { marks: token.marks ^ marks, ..*token };
                 if !marks.is_empty() {
                     self.recognise_verb(&term);
                 }
                 self.terms.push(term);
+                continue;
+            }
+            if token.class == Class::DEFINITE {
+                self.count(token);
+                pending |= Marks::DEFINITE;
                 continue;
             }
             if token.is(Class::ATTRIBUTION)
@@ -76,12 +81,12 @@ impl Sentence {
                 continue;
             }
             if token.kind != Kind::Punctuation && !token.is(Class::FILLER) {
-                self.count(&token);
+                self.count(token);
             }
-            if token.is(dropped) && self.drops(&token, &tokens[at..], &mut pending) {
+            if token.is(dropped) && self.drops(token, &tokens[at..], &mut pending) {
                 continue;
             }
-            let mut term = token;
+            let mut term = *token;
             if term.is(Class::POSSESSIVE)
                 && self.terms.last().is_some_and(|last| last.is(Class::PRONOUN | Class::RELATIVE))
             {
@@ -152,10 +157,9 @@ impl Sentence {
         }
         // "Isn't" leaves its verb behind.
         let stays = token.is(Class::COPULA);
-        if !stays
-            && !(token.is(Class::RULE | Class::PAST)
-                && self.terms.iter().any(|term| term.is(Class::TAIL | Class::OPEN)))
-        {
+        let is_of_tail =
+            token.is(Class::RULE | Class::PAST) && self.terms.iter().any(|term| term.is(Class::TAIL | Class::OPEN));
+        if !stays && !is_of_tail {
             self.signal(token);
         }
         !stays

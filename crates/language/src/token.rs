@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const FRAME = 1 << 12;
         /// It may begin a quantity.
         const FIGURE = 1 << 13;
+        /// Only languages other than the usual one have it.
+        const FOREIGN = 1 << 14;
     }
 }
 

@@ -21,10 +21,13 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
     let (lost, extra) = (unshared(narrow, wide), unshared(wide, narrow));
     let shared = content(narrow).count() - lost.len();
     let is_mistaken = |own: &Token| extra.iter().any(|other| are_look_alikes([(own, narrow), (other, wide)]));
+    // In a title any word may be a name, and is taken for one where the other sentence has one in its place.
+    let is_renamed = lost.iter().any(|term| may_be_name(term)) && extra.iter().any(|term| may_be_name(term));
     let is_possible = are_of_one_kind(narrow, wide)
         && lost.len() <= 2 * shared
         && !lost.iter().any(|term| is_specific(term, narrow) || is_mistaken(term))
         && !lost.iter().chain(&extra).any(|term| term.is(LIMITS))
+        && !is_renamed
         && !lengthens_a_name(wide, &extra, shared)
         && !are_rearranged(narrow, wide);
     if !is_possible {
@@ -32,7 +35,7 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
     }
     let mut questions = vec![Question::new(wide.text, Relation::Implies, narrow.text)];
     // Models let one deed imply another that usually goes with it: "merged" and "reviewed".
-    let is_telling = |term: &&Token| is_verb(term) || term.kind == Kind::Name && !term.has(Marks::KNOWN);
+    let is_telling = |term: &&Token| is_verb(term) || may_be_name(term);
     let is_reworded = lost.iter().any(is_telling) || lost.len() > extra.len() || 2 * lost.len() >= shared;
     if is_reworded || extends_a_noun(wide, &extra) || !only_adds_detail(narrow, wide, &extra) {
         questions.push(Question::new(narrow.text, Relation::MayImply, wide.text));
@@ -66,6 +69,10 @@ fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool
         };
         is_compound && is_among(extra, first) != is_among(extra, second)
     })
+}
+
+fn may_be_name(term: &Token) -> bool {
+    term.kind == Kind::Name && !term.has(Marks::KNOWN)
 }
 
 fn is_verb(term: &Token) -> bool {
@@ -118,8 +125,7 @@ fn narrows_the_subject(wide: &Reading<'_>, extra: &[&Token]) -> bool {
     let terms = &wide.sentence.terms;
     let verb = terms.iter().skip(1).position(|term| is_verb(term) || term.is(Class::COPULA | Class::COLON));
     let is_first_name = |at: usize| {
-        let is_name = |term: &Token| term.kind == Kind::Name && !term.has(Marks::KNOWN);
-        is_name(&terms[at]) && terms.get(at + 1).is_some_and(|next| is_name(next) && !is_among(extra, next))
+        may_be_name(&terms[at]) && terms.get(at + 1).is_some_and(|next| may_be_name(next) && !is_among(extra, next))
     };
     (0..terms.len())
         .take(verb.map_or(USUAL_SUBJECT, |verb| verb + 1))

@@ -2,8 +2,8 @@
 //!
 //! That two sentences contradict each other proves nothing: models say so of any two hobbies, ports or people. So the
 //! new value is put into the old sentence. If that then says just what the new sentence says, the two are about one
-//! thing, and the old one says nothing else; and likewise the other way round. That the thing has only one value is for the rules' reading to show, or
-//! for a judge that can tell.
+//! thing, and the old one says nothing else; and likewise the other way round. That the thing has only one value
+//! is for the rules' reading to show, or for a judge that can tell.
 
 use std::ops::Range;
 

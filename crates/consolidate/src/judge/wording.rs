@@ -12,9 +12,7 @@ pub(super) const LIMITS: Class = Class::CONDITION
     .union(Class::TODO)
     .union(Class::DEICTIC);
 /// With fewer words, capitals throughout are as likely to be names as to be a title.
-const MIN_TITLE_WORDS: usize = 3;
-/// Shorter words stay in lower case in a title.
-const MIN_TITLE_LETTERS: usize = 5;
+const MIN_TITLE_WORDS: usize = 4;
 /// A word that moves past this many others has come to describe something else.
 const FAR: usize = 3;
 /// From this many shared words on, they must come in one order.
@@ -59,8 +57,8 @@ pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
 
 /// Whether even ordinary words are capitalised, so that a capital does not show a name.
 fn is_title(reading: &Reading<'_>) -> bool {
-    let words = || reading.text.split_whitespace().filter(|word| word.len() >= MIN_TITLE_LETTERS);
-    words().count() >= MIN_TITLE_WORDS && words().all(|word| !word.starts_with(char::is_lowercase))
+    let is_lower = |term: &Token| reading.text[term.span()].starts_with(char::is_lowercase) && !term.has(Marks::JOINED);
+    content(reading).count() >= MIN_TITLE_WORDS && !content(reading).any(is_lower)
 }
 
 /// False where the rules read one as a fact that never changes and the other as one that can. Models take "was founded
