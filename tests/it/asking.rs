@@ -73,6 +73,8 @@ fn a_model_that_affirms_everything_cannot_merge_what_differs() {
     let pairs = [
         ["Rent is due on 3 May.", "Insurance is due on 4 May."],
         ["Priya reviews the release notes.", "Jonas reviews the changelog."],
+        ["Ines met Paulo Mendes at Lisbon Airport.", "Ines met Paulo Mendes at the airport gate in Porto."],
+        ["Ines Mendes Joins Atlas Labs", "Ines Mendes Joins Borealis Labs"],
         ["The crawler obeys robots files.", "The crawler does not respect meta tags."],
         ["The scheduler wakes the reaper.", "The reaper wakes the scheduler."],
         ["Builds are cached on staging.", "Builds are stored in a cache."],

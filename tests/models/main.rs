@@ -17,12 +17,15 @@ const SAME: [[&str; 2]; 3] = [
     ["Marta is scared of spiders.", "Marta has a fear of spiders."],
     ["A boy is hurling a ball across the yard.", "A boy is throwing a ball across the yard."],
 ];
-const REPLACED: [[&str; 2]; 1] = [["The capital of Veldra is Osk.", "Tarn serves as the capital for Veldra."]];
-const BOTH_STAY: [[&str; 2]; 8] = [
+const REPLACED: [[&str; 2]; 1] =
+    [["The reading room seats 40 people.", "The reading room now accommodates 55 people."]];
+const BOTH_STAY: [[&str; 2]; 10] = [
     ["Marta plays the cello.", "Marta plays the oboe."],
     ["The scheduler wakes the reaper.", "The reaper wakes the scheduler."],
     ["Lions eat fish.", "Sea lions eat fish."],
     ["The gateway is monitored.", "The gateway config is monitored."],
+    ["Restarted the server.", "Restarted the mail server."],
+    ["I bought a car.", "I bought a car seat."],
     ["Marta likes tea.", "Marta likes iced tea."],
     ["Builds are cached.", "Builds are cached on staging."],
     ["Mi abuelo cultiva tomates en el huerto.", "Mi abuelo cultiva pimientos en el huerto."],

@@ -33,14 +33,29 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
     if !is_possible {
         return None;
     }
-    let mut questions = vec![Question::new(wide.text, Relation::Implies, narrow.text)];
-    // Models let one deed imply another that usually goes with it: "merged" and "reviewed".
-    let is_telling = |term: &&Token| is_verb(term) || may_be_name(term);
-    let is_reworded = lost.iter().any(is_telling) || lost.len() > extra.len() || 2 * lost.len() >= shared;
-    if is_reworded || extends_a_noun(wide, &extra) || !only_adds_detail(narrow, wide, &extra) {
-        questions.push(Question::new(narrow.text, Relation::MayImply, wide.text));
+    let converse =
+        converse(narrow, wide, &lost, &extra).map(|relation| Question::new(narrow.text, relation, wide.text));
+    Some([Question::new(wide.text, Relation::Implies, narrow.text)].into_iter().chain(converse).collect())
+}
+
+/// What `narrow` must do to `wide` in its turn, unless `wide` only adds detail.
+fn converse(narrow: &Reading<'_>, wide: &Reading<'_>, lost: &[&Token], extra: &[&Token]) -> Option<Relation> {
+    // "A man" is "a person". Elsewhere, one word in place of another must be its synonym: not "view" and "edit".
+    let is_exchanged = lost.len() >= extra.len().max(1) && !opens_indefinitely(narrow);
+    if is_exchanged && lost.len() == 1 {
+        return Some(Relation::Implies);
     }
-    Some(questions)
+    // Models let one deed imply another that usually goes with it: "merged" and "reviewed".
+    let is_reworded = is_exchanged
+        || lost.iter().any(|term| is_verb(term) || may_be_name(term))
+        || 3 * lost.len() >= content(narrow).count();
+    let is_narrower =
+        extends_a_noun(wide, extra) || picks_another(wide, extra) || !only_adds_detail(narrow, wide, extra);
+    (is_reworded || is_narrower).then_some(Relation::MayImply)
+}
+
+fn opens_indefinitely(reading: &Reading<'_>) -> bool {
+    content(reading).next().is_some_and(|first| first.has(Marks::INDEFINITE) || first.kind == Kind::Number)
 }
 
 /// Whether they agree in mood, tense, owner and denial. What happened is no rule, though either may be worded as a fact.
@@ -99,12 +114,19 @@ fn extends_a_noun(wide: &Reading<'_>, extra: &[&Token]) -> bool {
     })
 }
 
+/// "The mail server" need not be "the server", though "a mail server" is a server.
+fn picks_another(wide: &Reading<'_>, extra: &[&Token]) -> bool {
+    wide.sentence.terms.array_windows().any(|[first, next]| {
+        first.has(Marks::DEFINITE) && is_among(extra, first) && next.is_content() && !is_among(extra, next)
+    })
+}
+
 /// More detail narrows a rule, a denial or a habit, and before the verb it makes the subject another thing.
 fn only_adds_detail(narrow: &Reading<'_>, wide: &Reading<'_>, extra: &[&Token]) -> bool {
     let is_one_case = narrow.claim.mood == Mood::Event
         || narrow.sentence.cues.contains(Cues::ONGOING)
         || is_caption(narrow)
-        || content(narrow).next().is_some_and(|first| first.has(Marks::INDEFINITE) || first.kind == Kind::Number);
+        || opens_indefinitely(narrow);
     let is_narrowed = matches!(narrow.claim.mood, Mood::Rule | Mood::Todo)
         || narrow.sentence.classes.contains(Class::CONDITION)
         || narrow.sentence.classes.contains(Class::TASTE) && !is_one_case

@@ -9,6 +9,8 @@ use crate::Error;
 /// The end of the Latin letters in Unicode's first blocks.
 const LAST_LATIN: char = '\u{24f}';
 const LONGEST_ENDING: usize = 3;
+/// Of a compound of two known words, such as "seashore".
+const SHORTEST_PART: usize = 3;
 const SHORTEST_STEM: usize = 4;
 
 pub(super) struct English {
@@ -64,9 +66,11 @@ impl English {
         let (premise, hypothesis) = (premise.to_lowercase(), hypothesis.to_lowercase());
         hypothesis.split(|character: char| !character.is_alphabetic()).any(|word| {
             let stem = &word[..word.floor_char_boundary(word.len().saturating_sub(LONGEST_ENDING).max(SHORTEST_STEM))];
-            let is_known = (stem.len()..=word.len())
-                .any(|end| word.get(..end).is_some_and(|start| self.vocabulary.contains_key(start)));
-            !is_known && !premise.contains(stem)
+            let knows = |part: Option<&str>| part.is_some_and(|part| self.vocabulary.contains_key(part));
+            let is_inflected = (stem.len()..=word.len()).any(|end| knows(word.get(..end)));
+            let mut seams = SHORTEST_PART..=word.len().saturating_sub(SHORTEST_PART);
+            let is_compound = seams.any(|seam| knows(word.get(..seam)) && knows(word.get(seam..)));
+            !is_inflected && !is_compound && !premise.contains(stem)
         })
     }
 }
