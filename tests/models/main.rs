@@ -19,13 +19,14 @@ const SAME: [[&str; 2]; 3] = [
 ];
 const REPLACED: [[&str; 2]; 1] =
     [["The reading room seats 40 people.", "The reading room now accommodates 55 people."]];
-const BOTH_STAY: [[&str; 2]; 10] = [
+const BOTH_STAY: [[&str; 2]; 11] = [
     ["Marta plays the cello.", "Marta plays the oboe."],
     ["The scheduler wakes the reaper.", "The reaper wakes the scheduler."],
     ["Lions eat fish.", "Sea lions eat fish."],
     ["The gateway is monitored.", "The gateway config is monitored."],
     ["Restarted the server.", "Restarted the mail server."],
     ["I bought a car.", "I bought a car seat."],
+    ["York has a famous cathedral.", "New York has a famous cathedral."],
     ["Marta likes tea.", "Marta likes iced tea."],
     ["Builds are cached.", "Builds are cached on staging."],
     ["Mi abuelo cultiva tomates en el huerto.", "Mi abuelo cultiva pimientos en el huerto."],

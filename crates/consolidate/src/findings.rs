@@ -26,13 +26,15 @@ pub(crate) struct Findings {
     pub covers: FxHashMap<u32, Vec<u32>>,
     /// The narrow and the wide fact of each cover that a model found.
     pub covered_by_model: FxHashSet<(u32, u32)>,
+    /// The facts that a model found covered and that cover none. Each gives way, even if it has the more words.
+    pub outdone: FxHashSet<u32>,
     /// By statement, the position of the request to forget it.
     pub forgotten: FxHashMap<u32, usize>,
 }
 
 impl Findings {
     pub(crate) fn new(statements: usize) -> Self {
-        let (covers, covered_by_model, forgotten) = Default::default();
+        let (covers, covered_by_model, outdone, forgotten) = Default::default();
         Self {
             stale: vec![None; statements],
             contested: vec![false; statements],
@@ -40,6 +42,7 @@ impl Findings {
             conflicts: Vec::new(),
             covers,
             covered_by_model,
+            outdone,
             forgotten,
         }
     }

@@ -87,6 +87,9 @@ pub fn plan_judged(
     for conclusion in case::prove(docket.cases(&pairs), judge, pace)? {
         docket.enter(conclusion, &mut findings);
     }
+    let covering: FxHashSet<_> = findings.covers.values().flatten().collect();
+    let covered = findings.covered_by_model.iter().map(|&(narrow, _)| narrow);
+    findings.outdone = covered.filter(|narrow| !covering.contains(narrow)).collect();
     Ok(rounds::plan(&notes, statements, facts, findings, &candidates::pairs))
 }
 

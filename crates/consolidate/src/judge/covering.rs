@@ -6,7 +6,8 @@
 use dream_language::{Class, Cues, Holds, Inflection, Kind, Marks, Mood, Token};
 
 use super::wording::{
-    LIMITS, are_equally_lasting, are_look_alikes, are_rearranged, content, denials, is_among, is_specific, unshared,
+    LIMITS, are_equally_lasting, are_look_alikes, are_rearranged, content, denials, is_among, is_specific, is_verb,
+    unshared,
 };
 use super::{Question, Relation};
 use crate::reading::Reading;
@@ -27,8 +28,10 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
         && lost.len() <= 2 * shared
         && !lost.iter().any(|term| is_specific(term, narrow) || is_mistaken(term))
         && !lost.iter().chain(&extra).any(|term| term.is(LIMITS))
+        && (lost.is_empty() || !extra.is_empty())
         && !is_renamed
         && !lengthens_a_name(wide, &extra, shared)
+        && !lengthens_a_name(narrow, &lost, shared)
         && !are_rearranged(narrow, wide);
     if !is_possible {
         return None;
@@ -42,7 +45,7 @@ pub(super) fn proof(narrow: &Reading<'_>, wide: &Reading<'_>) -> Option<Vec<Ques
 fn converse(narrow: &Reading<'_>, wide: &Reading<'_>, lost: &[&Token], extra: &[&Token]) -> Option<Relation> {
     // "A man" is "a person". Elsewhere, one word in place of another must be its synonym: not "view" and "edit".
     let is_exchanged = lost.len() >= extra.len().max(1) && !opens_indefinitely(narrow);
-    if is_exchanged && lost.len() == 1 {
+    if is_exchanged && matches!((lost, extra), ([_], [word]) if !word.is_literal()) {
         return Some(Relation::Implies);
     }
     // Models let one deed imply another that usually goes with it: "merged" and "reviewed".
@@ -51,7 +54,9 @@ fn converse(narrow: &Reading<'_>, wide: &Reading<'_>, lost: &[&Token], extra: &[
         || 3 * lost.len() >= content(narrow).count();
     let is_narrower =
         extends_a_noun(wide, extra) || picks_another(wide, extra) || !only_adds_detail(narrow, wide, extra);
-    (is_reworded || is_narrower).then_some(Relation::MayImply)
+    // Where words were only added, they must be seen to add nothing.
+    let relation = if lost.is_empty() && !extra.is_empty() { Relation::Implies } else { Relation::MayImply };
+    (is_reworded || is_narrower).then_some(relation)
 }
 
 fn opens_indefinitely(reading: &Reading<'_>) -> bool {
@@ -72,12 +77,13 @@ fn are_of_one_kind(a: &Reading<'_>, b: &Reading<'_>) -> bool {
 }
 
 /// "New York" is not York, "Portal 2" not Portal, and a brother-in-law no brother. Only where much else is the same
-/// is a longer name likelier to be the same one in full.
+/// is a name with a word before it likelier to be the same one in full.
 fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool {
     wide.sentence.terms.array_windows().any(|[first, second]| {
         let is_compound = match (first.kind, second.kind) {
             (Kind::Name, Kind::Name) => {
-                shared < SPECIFIC_WORDS && (is_specific(first, wide) || is_specific(second, wide))
+                (shared < SPECIFIC_WORDS || is_among(extra, second))
+                    && (is_specific(first, wide) || is_specific(second, wide))
             }
             (Kind::Name, Kind::Number) => is_among(extra, second),
             _ => second.has(Marks::JOINED) && (first.is(Class::PERSON) || second.is(Class::PERSON)),
@@ -88,10 +94,6 @@ fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool
 
 fn may_be_name(term: &Token) -> bool {
     term.kind == Kind::Name && !term.has(Marks::KNOWN)
-}
-
-fn is_verb(term: &Token) -> bool {
-    term.is(Class::VERB) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base)
 }
 
 /// A car seat is no car: an extra word ends a phrase that a shared word ended before.

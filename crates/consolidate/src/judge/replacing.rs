@@ -9,7 +9,9 @@ use std::ops::Range;
 
 use dream_language::{Class, Cues, Holds, Marks, Shape, Token};
 
-use super::wording::{LIMITS, are_equally_lasting, are_rearranged, content, denials, is_among, is_specific, unshared};
+use super::wording::{
+    LIMITS, are_equally_lasting, are_rearranged, content, denials, is_among, is_specific, is_verb, unshared,
+};
 use super::{Question, Relation};
 use crate::reading::Reading;
 
@@ -41,7 +43,11 @@ pub(super) fn proof(old: &Reading<'_>, new: &Reading<'_>, are_rivals: bool) -> O
     }
     // The old town may lie in the new country.
     let may_contain = new.claim.shape == Shape::Region && old.claim.shape != Shape::Region;
-    if values.is_some() && denials(old) + denials(new) == 0 && !may_contain && holds_one(old, new, &lost, &extra) {
+    // Models take "produced" for "developed". Only a stated change shows that another verb is about the same.
+    let may_be_another = !new.claim.cues.contains(Cues::CHANGED)
+        && [&lost, &extra].iter().all(|own| own.iter().any(|term| is_verb(term)));
+    let is_plain = denials(old) + denials(new) == 0 && !may_contain && !may_be_another;
+    if values.is_some() && is_plain && holds_one(old, new, &lost, &extra) {
         let updated = [&old.text[..was.start], &new.text[is.clone()], &old.text[was.end..]].concat();
         let backdated = [&new.text[..is.start], &old.text[was], &new.text[is.end..]].concat();
         let implications =

@@ -40,6 +40,10 @@ pub(super) fn unshared<'a>(own: &'a Reading<'_>, other: &Reading<'_>) -> Vec<&'a
     content(own).filter(|term| !is_shared(term)).collect()
 }
 
+pub(super) fn is_verb(term: &Token) -> bool {
+    term.is(Class::VERB) && (!term.is(Class::NOUN) || term.inflection != Inflection::Base)
+}
+
 pub(super) fn is_among(terms: &[&Token], term: &Token) -> bool {
     terms.iter().any(|other| other.span() == term.span())
 }
@@ -49,7 +53,8 @@ pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
     let has_digit = || reading.text[term.span()].contains(|character: char| character.is_ascii_digit());
     match term.kind {
         Kind::Word | Kind::Punctuation => false,
-        Kind::Name if term.has(Marks::CAPITALS) || has_digit() => true,
+        // The lexicon files places, languages and tools in families.
+        Kind::Name if term.has(Marks::CAPITALS) || has_digit() || term.family != 0 => true,
         Kind::Name => !term.marks.contains(Marks::INITIAL | Marks::KNOWN) && !is_title(reading),
         _ => true,
     }

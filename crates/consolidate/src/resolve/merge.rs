@@ -74,7 +74,11 @@ impl Resolver<'_> {
                 .of_note(note)
                 .any(|at| self.statements.at(at).is_learned && !self.statements.at(self.facts.of(at)).is_learned)
         };
-        cluster.sort_by_cached_key(|&(_, note)| (restates(note), rank(self.notes, self.statements, note)));
+        let outdone = &self.findings.outdone;
+        let is_outdone = |note| !outdone.is_empty() && self.live(note).all(|at| outdone.contains(&self.facts.of(at)));
+        cluster.sort_by_cached_key(|&(_, note)| {
+            (restates(note), is_outdone(note), rank(self.notes, self.statements, note))
+        });
         // Clearing takes as long as the largest cluster so far was large.
         if kept.capacity() > 4 * MAX_COMPARED {
             *kept = Kept::default();
