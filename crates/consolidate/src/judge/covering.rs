@@ -7,7 +7,7 @@ use dream_language::{Class, Cues, Holds, Inflection, Kind, Marks, Mood, Token};
 
 use super::wording::{
     LIMITS, are_equally_lasting, are_look_alikes, are_rearranged, content, denials, is_among, is_specific, is_verb,
-    unshared,
+    may_be_name, unshared,
 };
 use super::{Question, Relation};
 use crate::reading::Reading;
@@ -90,10 +90,6 @@ fn lengthens_a_name(wide: &Reading<'_>, extra: &[&Token], shared: usize) -> bool
         };
         is_compound && is_among(extra, first) != is_among(extra, second)
     })
-}
-
-fn may_be_name(term: &Token) -> bool {
-    term.kind == Kind::Name && !term.has(Marks::KNOWN)
 }
 
 /// A car seat is no car: an extra word ends a phrase that a shared word ended before.

@@ -19,6 +19,7 @@ const FAR: usize = 3;
 const LONG: usize = 9;
 /// A word of this many letters with an ending is the same word: "grassy".
 const MIN_STEM: usize = 4;
+const LONGEST_ENDING: usize = 4;
 
 /// The content words of the whole sentence.
 pub(super) fn content<'a>(reading: &'a Reading<'_>) -> impl Iterator<Item = &'a Token> + Clone {
@@ -35,9 +36,18 @@ pub(super) fn unshared<'a>(own: &'a Reading<'_>, other: &Reading<'_>) -> Vec<&'a
     let theirs: Vec<_> = other.sentence.terms.iter().map(|term| (term, spelled(term, other))).collect();
     let is_shared = |term: &Token| {
         let spelling = spelled(term, own);
-        theirs.iter().any(|(other, other_spelling)| is_same_word(term, other) || spelling == *other_spelling)
+        theirs.iter().any(|(other, other_spelling)| {
+            let (own, theirs) = ((term, &*spelling), (*other, &**other_spelling));
+            is_same_word(term, other) || own.1 == theirs.1 || is_demonym(own, theirs) || is_demonym(theirs, own)
+        })
     };
     content(own).filter(|term| !is_shared(term)).collect()
+}
+
+/// "Egyptian" speaks of Egypt, where "Nigeria" is another country than Niger.
+fn is_demonym((term, word): (&Token, &str), (country, name): (&Token, &str)) -> bool {
+    let has_ending = word.strip_prefix(name).is_some_and(|ending| ending.len() <= LONGEST_ENDING);
+    has_ending && country.is(Class::REGION) && !term.is(Class::REGION)
 }
 
 pub(super) fn is_verb(term: &Token) -> bool {
@@ -53,11 +63,15 @@ pub(super) fn is_specific(term: &Token, reading: &Reading<'_>) -> bool {
     let has_digit = || reading.text[term.span()].contains(|character: char| character.is_ascii_digit());
     match term.kind {
         Kind::Word | Kind::Punctuation => false,
-        // The lexicon files places, languages and tools in families.
-        Kind::Name if term.has(Marks::CAPITALS) || has_digit() || term.family != 0 => true,
-        Kind::Name => !term.marks.contains(Marks::INITIAL | Marks::KNOWN) && !is_title(reading),
+        Kind::Name if term.has(Marks::CAPITALS) || has_digit() => true,
+        Kind::Name => (!term.has(Marks::INITIAL) || may_be_name(term)) && !is_title(reading),
         _ => true,
     }
+}
+
+/// Whether it is capitalised and no ordinary word. The lexicon files places, languages and tools in families.
+pub(super) fn may_be_name(term: &Token) -> bool {
+    term.kind == Kind::Name && (!term.has(Marks::KNOWN) || term.family != 0)
 }
 
 /// Whether even ordinary words are capitalised, so that a capital does not show a name.
