@@ -8,6 +8,7 @@ use dream_language::{Cues, Shape, combine};
 use rayon::prelude::*;
 
 use crate::facts::Facts;
+use crate::prefetch::PREFETCHED;
 use crate::statement::{Statements, Term};
 
 /// A term that more facts of one setting have is too common to search by. This bounds the work for each fact.
@@ -32,27 +33,27 @@ pub(crate) fn pairs(statements: &Statements, facts: &Facts) -> Vec<(u32, u32)> {
     let mut postings = all.par_iter().zip(&probes).enumerate().fold(Vec::new, post).collect::<Vec<_>>().concat();
     postings.par_sort_unstable();
 
-    let search = |list: &mut Vec<(bool, u32, Outline)>, postings: &[u64]| {
-        let place = |posting: u64| posting as usize & (u32::MAX >> 1) as usize;
-        list.clear();
-        list.extend(
-            postings
-                .iter()
-                .map(|&posting| (posting >> 31 & 1 == 1, all[place(posting)], probes[place(posting)].outline)),
-        );
-        let mut pairs = Vec::new();
-        for (_, narrow, outline) in list.iter().filter(|(searches, ..)| *searches) {
-            let wider = list.iter().filter(|(_, wide, theirs)| {
-                wide != narrow && outline.may_fit(theirs) && fits(statements, *narrow, *wide)
-            });
-            pairs.extend(wider.map(|&(_, wide, _)| (*narrow, wide)));
-        }
-        pairs
-    };
-    let lists = postings.par_chunk_by(|a, b| a >> 32 == b >> 32).filter(|list| list.len() > 1);
-    let mut pairs: Vec<_> = lists.map_init(Vec::new, search).flatten_iter().collect();
+    let lists: Vec<_> = postings.par_chunk_by(|a, b| a >> 32 == b >> 32).filter(|list| list.len() > 1).collect();
+    let allowed = lists.par_chunks(PREFETCHED).flat_map_iter(|lists| search(&probes, lists));
+    let mut pairs: Vec<_> = allowed.filter(|&(narrow, wide)| fits(statements, narrow, wide)).collect();
     pairs.par_sort_unstable();
     pairs.dedup();
+    pairs
+}
+
+/// The pairs within each list of postings that their outlines allow.
+fn search(probes: &[Probes], lists: &[&[u64]]) -> Vec<(u32, u32)> {
+    let outline = |&posting: &u64| probes[posting as usize & (u32::MAX >> 1) as usize].outline;
+    // Fetching them all first is far quicker than each when it is needed.
+    let outlines: Vec<_> = lists.iter().flat_map(|list| list.iter().map(outline)).collect();
+    let (mut pairs, mut rest) = (Vec::new(), &outlines[..]);
+    for list in lists {
+        let members = rest.split_off(..list.len()).unwrap_or_default();
+        for (_, narrow) in list.iter().zip(members).filter(|&(posting, _)| posting >> 31 & 1 == 1) {
+            let wider = members.iter().filter(|wide| narrow.may_fit(wide));
+            pairs.extend(wider.map(|wide| (narrow.fact, wide.fact)));
+        }
+    }
     pairs
 }
 
@@ -69,15 +70,22 @@ struct Outline {
     all: u64,
     /// A bit for each term that another fact must have too, and the same without the value's terms.
     needed: [u64; 2],
+    fact: u32,
     slot: u32,
     may_be_misspelt: bool,
 }
 
 impl Outline {
     fn may_fit(&self, wide: &Self) -> bool {
-        self.needed[usize::from(self.slot != wide.slot)] & !wide.all == 0
-            || self.may_be_misspelt && (self.all ^ wide.all).count_ones() <= 2
+        let is_within = self.needed[usize::from(self.slot != wide.slot)] & !wide.all == 0;
+        (is_within || self.may_be_misspelt && has_two_bits_at_most(self.all ^ wide.all)) && self.fact != wide.fact
     }
+}
+
+/// Counting bits takes a dozen instructions where the processor is not known to have one for it.
+fn has_two_bits_at_most(bits: u64) -> bool {
+    let rest = bits & bits.wrapping_sub(1);
+    rest & rest.wrapping_sub(1) == 0
 }
 
 /// Whether the pair is worth reading in full.
@@ -143,7 +151,7 @@ impl Table {
     /// A fact searches by its rarest needed term, and by the next rarest if the rarest may be the misspelt one.
     fn probes(&self, statements: &Statements, fact: u32) -> Probes {
         const NONE: u64 = u64::MAX;
-        let mut outline = Outline { slot: statements.at(fact).claim.slot as u32, ..Outline::default() };
+        let mut outline = Outline { fact, slot: statements.at(fact).claim.slot as u32, ..Outline::default() };
         // Each of these is a priority and a count, above a key.
         let (mut rarest, mut optional, mut misspelt, mut least) = (NONE, NONE, NONE, [NONE; 2]);
         for (key, term) in keys(statements, fact) {

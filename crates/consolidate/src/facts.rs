@@ -8,7 +8,8 @@ use dream_store::Loading;
 use rayon::prelude::*;
 
 use crate::notes::Notes;
-use crate::statement::{PREFETCHED, Statements};
+use crate::prefetch::PREFETCHED;
+use crate::statement::Statements;
 
 /// A fact goes by the number of its foremost statement, which is the one most fit to survive.
 pub(crate) struct Facts {

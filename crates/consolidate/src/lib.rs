@@ -17,6 +17,7 @@ mod forget;
 mod judge;
 mod notes;
 mod pairs;
+mod prefetch;
 mod reading;
 mod reorder;
 mod resolve;
@@ -33,6 +34,8 @@ pub use change::*;
 pub use explain::judge_pair;
 pub use extractor::*;
 pub use judge::{Judge, JudgeError, Pace, Question, Relation, join_notes, plan_judged};
+#[doc(hidden)]
+pub use prefetch::{PREFETCHED, prefetch_texts};
 
 use dream_store::Memory;
 

@@ -8,6 +8,7 @@ use crate::cover;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
+use crate::prefetch::{PREFETCHED, prefetch_texts};
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::verdict::{self, Said, Verdict};
@@ -19,9 +20,14 @@ pub(crate) fn judge(
     pairs: &[(u32, u32)],
     findings: &mut Findings,
 ) {
-    let found = pairs.par_iter().map_init(
+    let found = pairs.par_iter().enumerate().map_init(
         || notes.reader(),
-        |reader, &(narrow, wide)| {
+        |reader, (at, &(narrow, wide))| {
+            if at.is_multiple_of(PREFETCHED) {
+                let next = pairs[at..].iter().take(PREFETCHED).flat_map(|&(narrow, wide)| [narrow, wide]);
+                statements.prefetch(notes, next.clone());
+                prefetch_texts(next.map(|at| notes.text(statements.at(at).note)));
+            }
             let [a, b] = [narrow, wide].map(|at| statements.reading(notes, reader, at));
             match compare::replaces(&a, &b) {
                 Verdict::Distinct if cover::covers(&b, &a) => vec![Finding::Covered { narrow, wide }],

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use crate::facts::Facts;
 use crate::findings::{Finding, Findings};
 use crate::notes::Notes;
+use crate::prefetch::PREFETCHED;
 use crate::rule::Ground;
-use crate::statement::{PREFETCHED, Statements};
+use crate::statement::Statements;
 use crate::verdict::{self, Said, Verdict};
 
 pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, facts: &Facts, findings: &mut Findings) {

@@ -11,14 +11,13 @@ use rustc_hash::FxBuildHasher;
 use crate::InsightKind;
 use crate::ended::{self, Status};
 use crate::notes::Notes;
+use crate::prefetch::PREFETCHED;
 use crate::reading::Reading;
 use crate::topic::{Stage, unsaid};
 
 /// Notes are read in batches of this many, each of which keeps its own terms.
 const BATCH: usize = 256;
-const BATCHES_PER_THREAD: usize = 64;
-/// How many groups of statements are fetched from memory together.
-pub(crate) const PREFETCHED: usize = 64;
+const BATCHES_PER_THREAD: usize = 32;
 /// With fewer terms and no name, a sentence means nothing away from its heading.
 const MIN_TERMS_ALONE: usize = 3;
 
@@ -131,20 +130,23 @@ impl Statements {
         let batches: Vec<_> =
             (0..notes.len()).step_by(BATCH).map(|first| first..notes.len().min(first + BATCH)).collect();
         // In waves, so that the statements are not all held twice.
-        for wave in batches.chunks(BATCHES_PER_THREAD * rayon::current_num_threads()) {
+        let mut ready = Vec::new();
+        for wave in batches.chunks(BATCHES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
             let read =
                 wave.par_iter().map_init(|| notes.reader(), |reader, batch| read_batch(notes, reader, batch.clone()));
-            for (list, terms) in read.collect::<Vec<_>>() {
-                for (at, statement) in (all.list.len() as u32..).zip(&list) {
-                    all.starts.resize(statement.note as usize + 1, at);
-                }
-                all.list.extend(list);
-                all.terms.push(terms);
-            }
+            ((), ready) = rayon::join(|| ready.into_iter().for_each(|batch| all.append(batch)), || read.collect());
         }
         all.starts.resize(notes.len() + 1, all.list.len() as u32);
         all.read_copies_alike();
         all
+    }
+
+    fn append(&mut self, (list, terms): (Vec<Statement>, Box<[Term]>)) {
+        for (at, statement) in (self.list.len() as u32..).zip(&list) {
+            self.starts.resize(statement.note as usize + 1, at);
+        }
+        self.list.extend(list);
+        self.terms.push(terms);
     }
 
     /// Gives all copies of a wording the claim of the best spelled, since letter case changes how a sentence is read.
@@ -186,18 +188,20 @@ impl Statements {
     }
 
     /// Fetches statements and their notes from memory all at once, which is far quicker than each when it is needed.
-    pub(crate) fn prefetch(&self, notes: &Notes<'_>, statements: impl Iterator<Item = u32> + Clone) {
-        let edges = statements.clone().map(|at| self.at(at)).fold(0, |sum, statement| {
+    pub(crate) fn prefetch(&self, notes: &Notes<'_>, statements: impl Iterator<Item = u32>) {
+        // Plain loops over a list keep the most loads in flight.
+        let mut list = Vec::with_capacity(4 * PREFETCHED);
+        statements.for_each(|at| list.push(at));
+        let edges = list.iter().map(|&at| self.at(at)).fold(0, |sum, statement| {
             sum ^ statement.wording ^ statement.claim.slot ^ u64::from(statement.note) ^ u64::from(statement.is_prose)
         });
-        let entries = statements
-            .map(|at| self.at(at).note)
+        let entries = list
+            .iter()
+            .map(|&at| self.at(at).note)
             .filter_map(|note| Some((notes.entry(note)?, self.starts[note as usize])));
-        std::hint::black_box(
-            entries.fold(edges, |sum, (entry, start)| {
-                sum ^ entry.time.earliest as u64 ^ u64::from(entry.source.0 ^ start)
-            }),
-        );
+        std::hint::black_box(entries.fold(edges, |sum, (entry, start)| {
+            sum ^ entry.time.earliest as u64 ^ entry.text.len() as u64 ^ u64::from(entry.source.0 ^ start)
+        }));
     }
 
     pub(crate) fn reading<'a>(&self, notes: &Notes<'a>, reader: &mut Reader, statement: u32) -> Reading<'a> {

@@ -27,27 +27,38 @@ pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut F
         (claim.mood == Mood::Todo || claim.stands && claim.cues.contains(Cues::NAMES_FORMER | Cues::CHANGED))
             && is_current(at)
     };
-    let seekers: Vec<_> = all().filter(seeks).collect();
+    let seek = |reader: &mut Reader, at: u32| {
+        let (own, scope) = (statements.reading(notes, reader, at), notes.scope(statements.at(at).note));
+        let keys: Vec<_> = sought(&own).iter().map(|word| (scope, Term::root_of(word.root))).collect();
+        (!keys.is_empty()).then_some((at, keys))
+    };
+    let seekers: Vec<_> = all().filter(seeks).map_init(|| notes.reader(), seek).flatten_iter().collect();
     if seekers.is_empty() {
         return;
     }
     let keys =
         |at: u32| statements.terms(at).iter().map(move |term| (notes.scope(statements.at(at).note), term.root()));
     let mut having: FxHashMap<_, Vec<u32>> =
-        seekers.iter().flat_map(|&at| keys(at)).map(|key| (key, Vec::new())).collect();
-    let postings: Vec<_> =
-        all().flat_map_iter(|at| keys(at).filter(|key| having.contains_key(key)).map(move |key| (key, at))).collect();
+        seekers.iter().flat_map(|(_, keys)| keys).map(|&key| (key, Vec::new())).collect();
+    // Few statements have any of the words, and a small table tells that faster than the map.
+    let mut may_be_sought = vec![false; 1 << u16::BITS];
+    having.keys().for_each(|&(_, root)| may_be_sought[usize::from(root as u16)] = true);
+    let may_have_one = |&at: &u32| {
+        statements.terms(at).iter().fold(false, |found, term| found | may_be_sought[usize::from(term.root() as u16)])
+    };
+    let postings: Vec<_> = all()
+        .filter(may_have_one)
+        .flat_map_iter(|at| keys(at).filter(|key| having.contains_key(key)).map(move |key| (key, at)))
+        .collect();
     for (key, at) in postings {
         having.entry(key).or_default().push(at);
     }
 
-    let suspect = |reader: &mut Reader, &seeker: &u32| {
+    let suspect = |reader: &mut Reader, &(seeker, ref keys): &(u32, Vec<_>)| {
         let own = statements.reading(notes, reader, seeker);
         let is_todo = own.claim.mood == Mood::Todo;
-        let words = if is_todo { work(&own) } else { gone(&own) };
-        let lists = words
-            .iter()
-            .filter_map(|word| having.get(&(notes.scope(statements.at(seeker).note), Term::root_of(word.root))));
+        let words = sought(&own);
+        let lists = keys.iter().map(|key| &having[key]).filter(|list| !list.is_empty());
         let mut others: Vec<u32> =
             lists.filter(|list| list.len() <= MAX_STATEMENTS_PER_WORD).take(MAX_WORDS).flatten().copied().collect();
         others.sort_unstable();
@@ -74,6 +85,11 @@ pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, findings: &mut F
     };
     let found = seekers.par_iter().map_init(|| notes.reader(), suspect).flatten_iter().collect();
     findings.extend(found);
+}
+
+/// The words that a note about the same matter has.
+fn sought<'a>(seeker: &'a Reading<'_>) -> Vec<&'a Token> {
+    if seeker.claim.mood == Mood::Todo { work(seeker) } else { gone(seeker) }
 }
 
 fn work<'a>(todo: &'a Reading<'_>) -> Vec<&'a Token> {

@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -65,6 +67,25 @@ pub(crate) fn create_private(path: &Path) -> io::Result<File> {
 /// Writes a file that only its owner can read.
 pub(crate) fn write_private(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), Error> {
     create_private(path).and_then(|mut file| fill(&mut file)).map_err(Error::io("write", path))
+}
+
+/// Lets the disk take what `fill` has written so far, so that the last sync of a large file has little to wait for.
+pub(crate) fn flushing(file: &File, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    const PAUSE: Duration = Duration::from_millis(20);
+
+    let (filling, filled) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let flusher = scope.spawn(move || {
+            while filled.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+                file.sync_data()?;
+            }
+            Ok(())
+        });
+        let written = fill(file);
+        drop(filling);
+        // A failed sync is reported once, so the last one would not see it.
+        written.and(flusher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Waits until a file, or the names in a folder, are on the disk. Windows can do that only for files open to write.

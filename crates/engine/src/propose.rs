@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use dream_consolidate::{self as plan, InsightId, Learned, Plan, Rule};
+use dream_consolidate::{self as plan, InsightId, Learned, PREFETCHED, Plan, Rule, prefetch_texts};
 use dream_store::{EntryId, Parsed, Upkeep, UpkeepKind};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,8 +19,27 @@ pub(crate) fn changes<'a>(parsed: &Parsed<'a>, plan: Plan, learned: &Learned, mo
     let proposer = Proposer { parsed, learned, model, corrected: corrected.collect() };
     // More changes follow, and growing a full list would copy it. Room that is never used costs no memory.
     let mut changes = Vec::with_capacity(plan.changes.len() * 5 / 4);
-    changes.par_extend(plan.changes.into_par_iter().map(|change| proposer.change(change)));
+    let retirements: Vec<_> = plan.changes.par_iter().map(stored_pair).collect();
+    changes.par_extend(plan.changes.into_par_iter().enumerate().map(|(at, change)| {
+        if at.is_multiple_of(PREFETCHED) {
+            let next = retirements[at..].iter().take(PREFETCHED).flatten().flatten();
+            let spans: Vec<_> = next
+                .map(|id| &parsed.memory.entries[id.index()])
+                .map(|entry| (entry.source, entry.span.clone()))
+                .collect();
+            prefetch_texts(spans.into_iter().filter_map(|(source, span)| parsed.document(source).text()?.get(span)));
+        }
+        proposer.change(change)
+    }));
     changes
+}
+
+fn stored_pair(change: &plan::Change) -> Option<[EntryId; 2]> {
+    match change {
+        plan::Change::Merged { entry, by: plan::Note::Stored(by), .. }
+        | plan::Change::Superseded { entry, by: plan::Note::Stored(by), .. } => Some([*entry, *by]),
+        _ => None,
+    }
 }
 
 /// The spelling out of relative dates, in the entries that no other change edits.

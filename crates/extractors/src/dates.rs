@@ -19,6 +19,11 @@ static TRIGGER: LazyLock<Regex> = LazyLock::new(|| {
     RegexBuilder::new(source).ignore_whitespace(true).build().expect("the date triggers are checked by the tests")
 });
 
+thread_local! {
+    /// Threads that share a regex take turns at its scratch space.
+    static OWN_TRIGGER: Regex = TRIGGER.clone();
+}
+
 /// How far from the day of writing a date lies. A count in its words multiplies `by`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -63,7 +68,7 @@ type Form = (String, String);
 /// assert_eq!(dated.as_deref(), Some("The lease ended on 2026-02-28."));
 /// ```
 pub fn absolute_dates(text: &str, day: impl FnOnce() -> Option<NaiveDate>) -> Option<String> {
-    if !TRIGGER.is_match(text) {
+    if !OWN_TRIGGER.with(|trigger| trigger.is_match(text)) {
         return None;
     }
     let day = day()?;

@@ -13,8 +13,8 @@ const MIN_STEM: usize = 3;
 
 /// The first language of the lexicon after the shared words, which wins a tie.
 const USUAL_LANGUAGE: u8 = 1;
-/// A few thousand words make up nearly all of a text, and this many fit in a core's own cache.
-const REMEMBERED_WORDS: usize = 1 << 12;
+/// This many words make up nearly all of a large store, names included.
+const REMEMBERED_WORDS: usize = 1 << 15;
 
 thread_local! {
     static REMEMBERED: RefCell<Box<[Entry; REMEMBERED_WORDS]>> =
@@ -23,6 +23,7 @@ thread_local! {
 
 /// A result of [`look_up`].
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct Entry {
     /// The key of its arguments.
     arguments: u64,
@@ -57,6 +58,8 @@ fn annotate_in<'a>(
     let (mut classes, mut marks, mut opens) = (Class::empty(), Marks::empty(), true);
     out.clear();
     REMEMBERED.with_borrow_mut(|remembered| {
+        // Fetching all the entries at once is quicker than each when it is needed.
+        std::hint::black_box(raw.iter().fold(0, |sum, token| sum ^ remembered[place(token, language)].arguments));
         let mut rest = raw;
         while let [first, after @ ..] = rest {
             rest = after;
@@ -80,6 +83,10 @@ fn annotate_in<'a>(
     Annotated { grammar: &lexicon.grammars[usize::from(language)], classes, marks }
 }
 
+fn place(token: &Token, language: u8) -> usize {
+    ((token.key >> 40) as usize ^ usize::from(language)) % REMEMBERED_WORDS
+}
+
 #[inline(always)]
 fn recall<'a>(
     remembered: &'a mut [Entry; REMEMBERED_WORDS],
@@ -95,7 +102,7 @@ fn recall<'a>(
         (is_name & opens, is_name && rest.first().is_some_and(|next| next.kind == Kind::Name));
     let shape = u64::from(token.marks.bits()) << 32 | (token.kind as u64) << 16 | u64::from(language) << 8;
     let arguments = token.key ^ shape ^ (u64::from(is_initial) << 1 | u64::from(starts_name));
-    let entry = &mut remembered[((token.key >> 40) as usize ^ usize::from(language)) % REMEMBERED_WORDS];
+    let entry = &mut remembered[place(token, language)];
     if entry.arguments != arguments {
         let mut token = *token;
         token.marks.set(Marks::INITIAL, is_initial);

@@ -7,7 +7,9 @@ pub(crate) const MIN_LETTERS: usize = 7;
 
 /// A long word without its doubled letters, if it has any: the commonest misspelling is to double or not to.
 pub(crate) fn squeezed(word: &[u8]) -> Option<SmallVec<[u8; 32]>> {
-    if word.len() < MIN_LETTERS || !word.windows(2).any(|pair| pair[0] == pair[1]) || !word.is_ascii() {
+    // Without an early exit there is no branch to mispredict.
+    let has_double = || word.windows(2).fold(false, |found, pair| found | (pair[0] == pair[1]));
+    if word.len() < MIN_LETTERS || !has_double() || !word.is_ascii() {
         return None;
     }
     let mut squeezed = SmallVec::from_slice(word);
@@ -16,6 +18,7 @@ pub(crate) fn squeezed(word: &[u8]) -> Option<SmallVec<[u8; 32]>> {
 }
 
 /// Whether a word is long enough to be one of a pair that [`is_misspelling`] accepts.
+#[inline]
 pub fn may_be_misspelt(token: &crate::Token) -> bool {
     token.span().len() + 1 >= MIN_LETTERS
 }

@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 
 use super::{Fate, Resolver};
 use crate::facts::rank;
-use crate::statement::{PREFETCHED, Term};
+use crate::prefetch::PREFETCHED;
+use crate::statement::Term;
 use crate::topic::Stage;
 
 /// How many kept copies of a fact a note is held against, beside the latest. This bounds the work for each note.

@@ -17,6 +17,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use dream_consolidate::{PREFETCHED, prefetch_texts};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +90,17 @@ pub(crate) fn write(
     shield(folder)?;
     let log = || {
         disk::write_private(&folder.join(CHANGES), |file| {
-            disk::write_lines(file, &draft.changes, |_, change, buffer| line::write(buffer, change))
+            let render = |at: usize, change: &Change<'_>, buffer: &mut Vec<u8>| {
+                if at.is_multiple_of(PREFETCHED) {
+                    let notes = draft.changes[at..]
+                        .iter()
+                        .take(PREFETCHED)
+                        .flat_map(|change| [Some(&change.entry), change.by.as_ref()]);
+                    prefetch_texts(notes.flatten().map(|note| &*note.text));
+                }
+                line::write(buffer, change)
+            };
+            disk::flushing(file, |mut file| disk::write_lines(&mut file, &draft.changes, render))
         })
     };
     let rest = || {
