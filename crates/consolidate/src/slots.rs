@@ -21,6 +21,8 @@ pub(crate) fn judge(notes: &Notes<'_>, statements: &Statements, facts: &Facts, f
             }
             if members[0].0 != members[members.len() - 1].0 {
                 report_across_topics(notes, statements, slot, &mut found);
+                // With one topic fewer they might compete.
+                found.extend(slot.iter().map(|&at| Finding::Contested(at)));
             }
         }
         found

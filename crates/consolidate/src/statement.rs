@@ -8,7 +8,6 @@ use dream_store::{Form, Loading};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::InsightKind;
 use crate::ended::{self, Status};
 use crate::notes::Notes;
 use crate::prefetch::PREFETCHED;
@@ -342,8 +341,7 @@ fn statement(notes: &Notes<'_>, note: u32, sentence: &Sentence, earlier: &Earlie
     let is_record = is_field
         || heading.stage() == Stage::Log
         || notes.form(note) == Form::Row
-        || notes.loading(note) == Loading::History
-        || insight.is_some_and(|insight| insight.kind == InsightKind::Event);
+        || notes.loading(note) == Loading::History;
     let corrects = if insight.is_some_and(|insight| insight.corrects) { Cues::CHANGED } else { Cues::empty() };
 
     let (thing, status) = ended::read(sentence, heading.stage());

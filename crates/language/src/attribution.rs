@@ -1,15 +1,18 @@
 //! Finds the words that only say where a fact was seen.
 
-use crate::{Class, Inflection, Kind, Token};
+use crate::{Class, Inflection, Kind, Marks, Token};
 
 /// The tokens without an opening "the README says" or a closing ", Dana says".
 pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
     const MAX_REPORTER: usize = 4;
+    const MIN_CLAUSE: usize = 4;
     let reports =
         |token: &Token| token.class.contains(Class::ATTRIBUTION | Class::VERB) && token.inflection != Inflection::Base;
     let Some(verb) = tokens.iter().position(reports) else { return tokens };
     let is_source = |words: &[Token]| {
+        // Who said a thing is worth keeping, unlike where it is written.
         (1..=MAX_REPORTER).contains(&words.len())
+            && !is_someone(words)
             && words.iter().all(|word| {
                 word.is_content() && !word.is(Class::NEGATOR | Class::HEDGE | Class::CONDITION | Class::PARTIAL)
             })
@@ -18,10 +21,11 @@ pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
     match after {
         // In quoted speech "I" is the speaker.
         _ if after.iter().any(|token| token.is(Class::USER | Class::PROJECT) && !token.is(Class::NOUN)) => tokens,
+        _ if tokens.iter().any(|token| token.is(Class::PRONOUN)) => tokens,
         [link, said @ ..] if link.is(Class::RELATIVE) && is_source(before) => said,
         _ if is_source(before)
-            && after.iter().skip(1).any(|token| token.is(Class::COPULA))
-            && !after[0].is(Class::PRONOUN) =>
+            && (after.iter().skip(1).any(|token| token.is(Class::COPULA))
+                || after.len() > MIN_CLAUSE && after[0].is(Class::DEFINITE)) =>
         {
             after
         }
@@ -31,6 +35,12 @@ pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
         }
         _ => tokens,
     }
+}
+
+/// "Dana" and "my doctor" are, and "the wiki" and `README` are not.
+fn is_someone(words: &[Token]) -> bool {
+    let is_name = |word: &Token| word.kind == Kind::Name && !word.has(Marks::CAPITALS);
+    words.iter().all(is_name) || words.last().is_some_and(|last| last.is(Class::PERSON))
 }
 
 /// Where the attribution that starts at `at` ends, if it is set off. "Sort according to size" is not.
@@ -46,5 +56,7 @@ pub(crate) fn end(tokens: &[Token], at: usize) -> Option<usize> {
     let words = &rest[..length.unwrap_or(rest.len())];
     let says_only_where =
         !words.iter().any(|token| token.is(Class::COPULA | Class::NEGATOR | Class::QUESTION | Class::ENVIRONMENT));
-    (is_set_off && says_only_where).then_some(at + 1 + words.len() + usize::from(closes))
+    // In "according to Dana, she is on call", the source is the subject too.
+    let is_pointed_at = || is_someone(words) && tokens.iter().any(|token| token.is(Class::PRONOUN));
+    (is_set_off && says_only_where && !is_pointed_at()).then_some(at + 1 + words.len() + usize::from(closes))
 }

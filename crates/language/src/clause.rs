@@ -157,6 +157,7 @@ fn lift(sentence: &mut Sentence, range: std::ops::Range<usize>) {
 
 /// "The wiki is owned by Dana" becomes "Dana owns the wiki".
 fn make_active(sentence: &mut Sentence) {
+    bring_agent_forward(sentence);
     let head = sentence.head();
     let is_passive =
         |run: &[Token]| run[0].is(Class::COPULA) && run[1].inflection == Inflection::Past && run[2].is(Class::BY);
@@ -242,5 +243,20 @@ fn take_owner(sentence: &mut Sentence) {
             && (range.start > 0 || range.len() > 1 || !next.is(Class::VERB) && next.inflection != Inflection::Past)
     }) {
         owned.marks |= Marks::DEFINITE;
+    }
+}
+
+/// "Is sent to the archive by Dana" becomes "is sent by Dana to the archive".
+fn bring_agent_forward(sentence: &mut Sentence) {
+    let head = sentence.head();
+    let opens_phrase = |run: &[Token]| {
+        run[0].is(Class::COPULA) && run[1].inflection == Inflection::Past && run[2].is(Class::PREPOSITION)
+    };
+    let Some(phrase) = head.windows(3).position(opens_phrase).map(|copula| copula + 2) else { return };
+    let Some(by) = (phrase + 1..head.len()).find(|&at| !head[at].is_content()) else { return };
+    let agent = &head[by + 1..];
+    let is_named = !agent.is_empty() && agent.iter().all(|term| term.kind == Kind::Name && term.family == 0);
+    if is_named && head[by].is(Class::BY) && !head[phrase].is(Class::BY) {
+        sentence.terms[phrase..sentence.head_len].rotate_left(by - phrase);
     }
 }

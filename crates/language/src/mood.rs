@@ -31,8 +31,11 @@ impl Sentence {
         let is_past_state = (is_past || self.cues.contains(Cues::PAST))
             && !head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
         let is_open = self.classes.intersects(Class::TODO | Class::DONE | Class::RULE) && names_open_work(head);
-        self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST));
-        self.cues.set(Cues::PAST_STATE, is_past_state);
+        // With "no longer", a particle of aspect marks the change and no event.
+        let has_ceased = self.cues.contains(Cues::CHANGED)
+            && head.iter().any(|term| term.marks.contains(Marks::NEGATED | Marks::UNSPACED));
+        self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST) && !has_ceased);
+        self.cues.set(Cues::PAST_STATE, is_past_state && self.cues.contains(Cues::PAST));
         if self.cues.contains(Cues::QUESTION) {
             Mood::Question
         } else if self.cues.contains(Cues::UNCHECKED) || is_open && !self.classes.contains(Class::CONDITION) {

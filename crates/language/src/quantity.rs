@@ -108,8 +108,9 @@ impl Rest<'_> {
         let (day, month, length) = if let Figure::Weekday(day) = self.figure(0) {
             return Some(Quantity::new(1, Kind::Weekday, &[day.into()]));
         } else if let Some(month) = month(0) {
-            match self.whole(1, 1..=31) {
-                Some(day) => (day, month, 2 + usize::from(self.figure(2) == Figure::Ordinal)),
+            let at = 1 + usize::from(self.tokens.len() > 1 && self.written(1) == ".");
+            match self.whole(at, 1..=31) {
+                Some(day) => (day, month, at + 1 + usize::from(self.figure(at + 1) == Figure::Ordinal)),
                 None => (0, month, 1),
             }
         } else if let Some(day) = self.whole(0, 1..=31) {
