@@ -91,6 +91,7 @@ fn settle(
         for change in &plan.changes {
             if let Change::Merged { entry, by: Note::Stored(by), .. } = change
                 && entangled.contains(&by.0)
+                && notes.time(by.0).earliest < notes.time(entry.0).earliest
             {
                 let absorbed = latest.entry(*by).or_insert(i64::MIN);
                 *absorbed = notes.time(entry.0).latest.max(*absorbed);
@@ -125,7 +126,7 @@ fn settle(
                 text,
                 form: if entry.descendants > 0 { Form::Fixed } else { entry.form },
                 descendants: 0,
-                // It is not older than a note that it has absorbed.
+                // It is not older than a later copy that it has absorbed.
                 time: Time {
                     latest: latest.get(id).map_or(entry.time.latest, |&absorbed| absorbed.max(entry.time.latest)),
                     ..entry.time

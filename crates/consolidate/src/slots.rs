@@ -106,7 +106,9 @@ fn judge_group(notes: &Notes<'_>, statements: &Statements, group: &[(u32, u32)],
     // An insight is proposed again at every dream, and must lose again.
     let mut is_open = group.iter().any(|&(_, at)| statements.at(at).is_learned);
 
+    let mut survivors = 0;
     for (at, position) in positions.iter().enumerate() {
+        let earlier = found.len();
         // A value and its denial are neighbours in the order.
         let neighbours = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| positions.get(at));
         let denial = neighbours.filter(|other| claim(other.speaker).value == claim(position.speaker).value);
@@ -123,7 +125,10 @@ fn judge_group(notes: &Notes<'_>, statements: &Statements, group: &[(u32, u32)],
                 }
             }
         }
+        survivors += usize::from(found.len() == earlier);
     }
+    // A value that stays beside one that can replace it is safe only while it is known to be the later.
+    is_open |= survivors > 1 && latest.is_some();
     if is_open && positions.len() > 1 {
         found.extend(group.iter().map(|&(_, at)| Finding::Contested(at)));
     }
