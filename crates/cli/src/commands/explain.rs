@@ -91,8 +91,9 @@ fn explain(args: &Args) -> Explanation {
         Some(Change::Conflict { rule, .. }) => ("conflict", "both stay, and are reported".to_owned(), Some(rule)),
         _ => ("distinct", "both stay".to_owned(), None),
     };
-    let read =
-        |text: &str| Reader::new(args.single_valued).sentences(text).iter().map(|sentence| Reading::of(text, sentence)).collect();
+    let read = |text: &str| {
+        Reader::new(args.single_valued).sentences(text).iter().map(|sentence| Reading::of(text, sentence)).collect()
+    };
     let reason = rule.map_or("No rule shows that they say the same, or that both cannot be true.", |rule| rule.reason);
     Explanation { a: read(&args.older), b: read(&args.newer), verdict, outcome, rule: rule.map(|rule| rule.id), reason }
 }
