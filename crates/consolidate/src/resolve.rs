@@ -14,7 +14,6 @@ use rustc_hash::FxHashMap;
 use crate::facts::Facts;
 use crate::findings::Findings;
 use crate::notes::Notes;
-use crate::prefetch::PREFETCHED;
 use crate::rule::Ground;
 use crate::statement::Statements;
 use crate::{Change, InsightId, Note, Plan, Rule};
@@ -157,34 +156,8 @@ impl Resolver<'_> {
     }
 
     fn changes_to_entries(&self) -> Vec<Change> {
-        self.filter_map_changed(|_| true, |note| self.notes.entry(note).and_then(|_| self.change(note)))
-    }
-
-    /// Visits each note that does not stay as it is, and has such a fate.
-    fn filter_map_changed<T: Send>(
-        &self,
-        is_wanted: fn(Fate) -> bool,
-        visit: impl Fn(u32) -> Option<T> + Sync,
-    ) -> Vec<T> {
-        let all = (0..self.notes.len() as u32).into_par_iter();
-        let changed: Vec<_> = all
-            .filter(|&note| self.fates[note as usize] != Fate::Stays && is_wanted(self.fates[note as usize]))
-            .collect();
-        let involved = |&note: &u32| {
-            let first = self.statements.of_note(note).start;
-            [
-                first,
-                match self.fates[note as usize] {
-                    Fate::MergedInto(other) => self.statements.of_note(other).start,
-                    _ => self.findings.stale[first as usize].map_or(first, |(new, _)| new),
-                },
-            ]
-        };
-        let visit_some = |notes: &[u32]| {
-            self.statements.prefetch(self.notes, notes.iter().flat_map(involved));
-            notes.iter().filter_map(|&note| visit(note)).collect::<Vec<_>>()
-        };
-        changed.par_chunks(PREFETCHED).flat_map_iter(visit_some).collect()
+        let stored = (0..self.notes.memory.entries.len() as u32).into_par_iter();
+        stored.filter(|&note| self.fates[note as usize] != Fate::Stays).filter_map(|note| self.change(note)).collect()
     }
 
     fn change(&self, note: u32) -> Option<Change> {
@@ -234,7 +207,7 @@ impl Resolver<'_> {
                 is_later && self.notes.entry(by).is_some() && self.agree(note, by, |at| self.facts.of(at).into());
             is_restated.then(|| (EntryId(by), self.notes.id(note)))
         };
-        self.filter_map_changed(|fate| matches!(fate, Fate::MergedInto(_)), restates)
+        (0..self.notes.len() as u32).into_par_iter().filter_map(restates).collect()
     }
 
     fn additions(&self, changes: &[Change]) -> Vec<Change> {
