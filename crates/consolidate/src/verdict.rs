@@ -6,6 +6,9 @@ use dream_store::Time;
 use crate::rule::Ground;
 use crate::statement::Claim;
 
+/// The pattern for "X is Y", which does not say what attribute Y is a value of.
+const BARE_PATTERN: &str = "is";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Distinct,
@@ -54,6 +57,7 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
     let are_alike = old.family != 0 && old.family == new.family;
     let is_same_shape = old.shape == new.shape || [old.shape, new.shape].contains(&Shape::Either) || are_alike;
     let is_name = |claim: &Claim| matches!(claim.shape, Shape::Named | Shape::Region);
+    let is_bare = |claim: &Claim| claim.pattern.is_some_and(|pattern| pattern.name() == BARE_PATTERN);
     let maybe_several = Verdict::Conflict(Ground::MaybeSeveral);
     match old.holds.min(new.holds) {
         _ if old.negated || new.negated || says_less => Verdict::Distinct,
@@ -61,6 +65,8 @@ pub(crate) fn of_claims(old: &Claim, new: &Claim) -> Verdict {
         // "Moved the types from A to B" and "moved the types from C to D" are two moves.
         _ if (old.cues & new.cues).contains(Cues::NAMES_FORMER) && old.shape != Shape::Quantity => Verdict::Distinct,
         Holds::Unknown if !is_same_shape => Verdict::Distinct,
+        // "The case is ABS" and "the case is now grey" may tell of two things about it.
+        Holds::Unknown if is_change && old.family != new.family && is_bare(new) => maybe_several,
         _ if is_change => unless_more_is_said(old, new, Ground::StatedChange),
         Holds::Unknown if !are_alike => {
             if is_worth_reporting(old, new) {

@@ -10,7 +10,6 @@ pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
         |token: &Token| token.class.contains(Class::ATTRIBUTION | Class::VERB) && token.inflection != Inflection::Base;
     let Some(verb) = tokens.iter().position(reports) else { return tokens };
     let is_source = |words: &[Token]| {
-        // Who said a thing is worth keeping, unlike where it is written.
         (1..=MAX_REPORTER).contains(&words.len())
             && !is_someone(words)
             && words.iter().all(|word| {
@@ -37,10 +36,11 @@ pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
     }
 }
 
-/// "Dana" and "my doctor" are, and "the wiki" and `README` are not.
+/// Who said a thing is worth keeping, unlike where it is written: "Dana" and "my doctor", but not "the wiki".
 fn is_someone(words: &[Token]) -> bool {
     let is_name = |word: &Token| word.kind == Kind::Name && !word.has(Marks::CAPITALS);
-    words.iter().all(is_name) || words.last().is_some_and(|last| last.is(Class::PERSON))
+    let words = &words[..words.iter().rposition(|word| word.kind != Kind::Punctuation).map_or(0, |last| last + 1)];
+    words.last().is_some_and(|last| last.is(Class::PERSON) || words.iter().all(is_name))
 }
 
 /// Where the attribution that starts at `at` ends, if it is set off. "Sort according to size" is not.
@@ -56,7 +56,5 @@ pub(crate) fn end(tokens: &[Token], at: usize) -> Option<usize> {
     let words = &rest[..length.unwrap_or(rest.len())];
     let says_only_where =
         !words.iter().any(|token| token.is(Class::COPULA | Class::NEGATOR | Class::QUESTION | Class::ENVIRONMENT));
-    // In "according to Dana, she is on call", the source is the subject too.
-    let is_pointed_at = || is_someone(words) && tokens.iter().any(|token| token.is(Class::PRONOUN));
-    (is_set_off && says_only_where && !is_pointed_at()).then_some(at + 1 + words.len() + usize::from(closes))
+    (is_set_off && says_only_where && !is_someone(words)).then_some(at + 1 + words.len() + usize::from(closes))
 }
