@@ -247,10 +247,10 @@ struct Earlier {
 
 impl Earlier {
     fn add(&mut self, sentence: &Sentence) {
-        self.previous = Some(combine(sentence.claim.slot, sentence.claim.value.key));
+        let key = combine(sentence.claim.slot, sentence.claim.value.key);
+        self.previous = Some(key);
         if self.opening == 0 {
-            (self.opening, self.tells_event) =
-                (combine(sentence.claim.slot, sentence.claim.value.key), sentence.mood == Mood::Event);
+            (self.opening, self.tells_event) = (key, sentence.mood == Mood::Event);
             if sentence.classes.contains(Class::ENVIRONMENT) {
                 self.environments
                     .extend(sentence.head().iter().filter(|term| term.is(Class::ENVIRONMENT)).map(|term| term.root));

@@ -2,7 +2,7 @@
 
 use crate::{Class, Inflection, Kind, Marks, Token};
 
-/// The tokens without an opening "the README says" or a closing ", Dana says".
+/// The tokens without an opening "the README says" or a closing ", the wiki says".
 pub(crate) fn without_reporter(tokens: &[Token]) -> &[Token] {
     const MAX_REPORTER: usize = 4;
     const MIN_CLAUSE: usize = 4;

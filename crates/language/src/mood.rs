@@ -23,19 +23,22 @@ pub enum Mood {
 impl Sentence {
     pub(crate) fn find_mood(&mut self) -> Mood {
         let head = self.head();
-        let is_past = head.iter().any(|term| term.inflection == Inflection::Past) && is_in_past(head);
+        // With "no longer", a particle of aspect marks the change and no event.
+        let has_ceased = || {
+            self.cues.contains(Cues::CHANGED)
+                && head.iter().any(|term| term.marks.contains(Marks::NEGATED | Marks::UNSPACED))
+        };
+        let is_past = head.iter().any(|term| term.inflection == Inflection::Past) && is_in_past(head)
+            || self.cues.contains(Cues::PAST) && !has_ceased();
         let is_command = self.owner == Owner::Unsaid
             && head.first().is_some_and(is_bare_verb)
             && !self.classes.contains(Class::COPULA)
             && !head.get(1).is_some_and(|next| next.is(Class::COLON));
-        let is_past_state = (is_past || self.cues.contains(Cues::PAST))
-            && !head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
+        let is_past_state =
+            is_past && !head.iter().any(|term| term.inflection == Inflection::Past && !term.is(Class::COPULA));
         let is_open = self.classes.intersects(Class::TODO | Class::DONE | Class::RULE) && names_open_work(head);
-        // With "no longer", a particle of aspect marks the change and no event.
-        let has_ceased = self.cues.contains(Cues::CHANGED)
-            && head.iter().any(|term| term.marks.contains(Marks::NEGATED | Marks::UNSPACED));
-        self.cues.set(Cues::PAST, is_past || self.cues.contains(Cues::PAST) && !has_ceased);
-        self.cues.set(Cues::PAST_STATE, is_past_state && self.cues.contains(Cues::PAST));
+        self.cues.set(Cues::PAST, is_past);
+        self.cues.set(Cues::PAST_STATE, is_past_state);
         if self.cues.contains(Cues::QUESTION) {
             Mood::Question
         } else if self.cues.contains(Cues::UNCHECKED) || is_open && !self.classes.contains(Class::CONDITION) {
@@ -44,7 +47,7 @@ impl Sentence {
             Mood::Plan
         } else if self.cues.contains(Cues::RULE) || self.classes.contains(Class::RULE) {
             Mood::Rule
-        } else if self.cues.contains(Cues::PAST) {
+        } else if is_past {
             Mood::Event
         } else if is_command {
             Mood::Rule
